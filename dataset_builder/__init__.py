@@ -1,0 +1,1 @@
+"""Builds the targets, the probes and the human preference splits."""

@@ -1,0 +1,1 @@
+"""irg-bench: how well can two models build common ground?"""

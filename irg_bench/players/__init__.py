@@ -1,0 +1,1 @@
+"""Players: one module a back end, and the wrappers that they share."""

@@ -1,0 +1,83 @@
+"""What a back end provides, and the three ways in which a call can fail."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, Protocol, Self, TypeAlias
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from irg_bench.errors import InputError, unknown
+from irg_bench.messages import Reply
+from irg_bench.players.specs import Spec
+
+Kind: TypeAlias = Literal["chat", "draw"]
+
+
+class CallFailed(Exception):
+    """This call failed and would fail again now. Its episode ends in `error`; the run goes on."""
+
+
+class TryAgain(CallFailed):
+    """A passing fault: a rate limit, a server error, a time-out, a cut connection."""
+
+    def __init__(self, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class StopRun(CallFailed):
+    """No call can succeed until the user acts: a bad key, no quota left, a rejected option."""
+
+
+@dataclass(frozen=True)
+class Billing:
+    """Under which names a price list knows a paid model."""
+
+    provider: str
+    model: str
+
+
+class Backend(Protocol):
+    """One model behind one interface, called from many threads at once.
+
+    Its factory takes a `Spec`, checks the options, and touches no network, key or weights.
+    """
+
+    @property
+    def billing(self) -> Billing | None:
+        """None when calls cost nothing."""
+
+    def identify(self) -> Mapping[str, Any]:
+        """JSON that changes when replies would: `options`, and `revision` or `weights`."""
+
+    def prepare(self) -> None:
+        """Load weights or check the key and model, at no cost. Raises `InputError`."""
+
+    def __call__(self, request: Any) -> Reply:
+        """One attempt, with no retries, at a `ChatRequest` or a `DrawRequest`."""
+
+
+class Options(BaseModel):
+    """A back end's options. Subclasses declare them; any other name is refused."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    #: Options that do not affect replies. They may change on resume and are never stored.
+    transport: ClassVar[frozenset[str]] = frozenset()
+
+    @classmethod
+    def of(cls, spec: Spec, prefix: str = "") -> Self:
+        """The spec's options; with a prefix such as "svg.", only those that carry it."""
+        given = {k.removeprefix(prefix): v for k, v in spec.options.items() if k.startswith(prefix)}
+        for name in given.keys() - cls.model_fields.keys():
+            known = [prefix + field for field in cls.model_fields]
+            raise unknown(f"option of {spec.name},", prefix + name, known)
+        try:
+            return cls(**given)
+        except ValidationError as error:
+            first = error.errors()[0]
+            option = f"{prefix}{first['loc'][0]}: " if first["loc"] else ""
+            raise InputError(f"{spec.name}: {option}{first['msg']}.") from None
+
+    def affecting_replies(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_defaults=True, exclude=set(self.transport))

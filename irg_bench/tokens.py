@@ -1,0 +1,28 @@
+"""The one tokenizer, GPT-2's, by which every model's budget is counted."""
+
+import functools
+import gzip
+from pathlib import Path
+from typing import Any
+
+
+@functools.cache
+def _tokenizer() -> Any:
+    from tokenizers import Tokenizer
+
+    packed = (Path(__file__).parent / "gpt2" / "tokenizer.json.gz").read_bytes()
+    tokenizer = Tokenizer.from_str(gzip.decompress(packed).decode())
+    tokenizer.encode_special_tokens = True  # "<|endoftext|>" in a message is ordinary text
+    return tokenizer
+
+
+def count_tokens(text: str) -> int:
+    return len(_tokenizer().encode(text).ids)
+
+
+def cut_to_budget(text: str, budget: int) -> str:
+    """The start of `text` that fits in `budget` tokens, ending on a whole character."""
+    # Cutting can change how the last word splits, so count again until it fits.
+    while len(offsets := _tokenizer().encode(text).offsets) > budget:
+        text = text[: min(offsets[budget][0], len(text) - 1)].rstrip()
+    return text
