@@ -1,0 +1,3 @@
+from irg_bench.cli import main
+
+main()
