@@ -1,0 +1,170 @@
+"""Scoring pairs of images once: verdicts are kept by image content and judge version."""
+
+import json
+import logging
+import numbers
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from filelock import FileLock
+from PIL.Image import Image
+
+from irg_bench import files
+from irg_bench.errors import InputError, check_format_version
+from irg_bench.judges.judge import Judge, Verdict
+
+FORMAT_VERSION = 1
+#: Renderings held in memory at once. A judge whose verdicts cost money sets `batch_size = 1`.
+BATCH_SIZE = 8
+
+#: The `image_hash` of a target and of a rendering.
+Pair: TypeAlias = tuple[str, str]
+
+_log = logging.getLogger(__name__)
+
+
+class VerdictLog:
+    """One judge version's JSON Lines file, which several processes may add to."""
+
+    def __init__(self, judge: Judge, folder: Path | None = None, suffix: str = "") -> None:
+        self._judge = {"judge": judge.name, "version": judge.version}
+        label = re.sub(r"[^a-z0-9]+", "-", judge.name.lower()).strip("-")[:40]
+        name = f"{label}-{files.digest(self._judge)[:16]}{suffix}.jsonl"
+        self._spare = files.cache_dir() / "verdicts" / name
+        self._path: Path | None = folder / name if folder else self._spare
+
+    def read(self) -> Iterator[dict[str, Any]]:
+        if self._path is None or not self._path.is_file():
+            return
+        with self._path.open("rb") as file:
+            for line in file:
+                try:
+                    record = json.loads(line)
+                    found = record["format_version"]
+                except (ValueError, LookupError, TypeError, RecursionError):
+                    continue  # A damaged line costs one verdict, which is asked for again.
+                check_format_version(found, FORMAT_VERSION, self._path)
+                if all(record.get(key) == value for key, value in self._judge.items()):
+                    yield record
+
+    def make_writable(self) -> bool:
+        """Move to the user's cache if the folder is read-only. Returns whether it moved."""
+        chosen, self._path = self._path, None
+        for path in filter(None, (chosen, self._spare)):
+            try:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with FileLock(f"{path}.lock"):
+                    path.open("ab").close()
+            except OSError:
+                continue
+            self._path = path
+            break
+        else:
+            _log.warning("Cannot write to %s, so verdicts are not kept.", self._spare.parent)
+        return self._path != chosen
+
+    def append(self, records: Iterable[Mapping[str, Any]]) -> None:
+        if self._path is not None:
+            header = {"format_version": FORMAT_VERSION, **self._judge}
+            with FileLock(f"{self._path}.lock"):
+                files.append_lines(self._path, ({**header, **record} for record in records))
+
+
+def score_pairs(
+    judge: Judge,
+    pairs: Iterable[Pair],
+    load: Callable[[str], Image],
+    folder: Path | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> dict[Pair, Verdict]:
+    """A verdict for every pair, asking the judge only about those it has not yet scored.
+
+    `load` gives the image of a hash; a pair for which it raises `InputError` is unscored.
+    Verdicts are kept in `folder`, or else in the user's cache. `progress` is told how many of
+    the pairs to be judged are done, and how many there are.
+    """
+    wanted = dict.fromkeys(pairs)
+    log = VerdictLog(judge, folder)
+    verdicts = _kept(log, wanted)
+    if len(verdicts) < len(wanted) and log.make_writable():
+        verdicts = _kept(log, wanted) | verdicts
+
+    by_target: dict[str, list[str]] = {}
+    for target, rendering in wanted:
+        if (target, rendering) not in verdicts:
+            by_target.setdefault(target, []).append(rendering)
+    already = len(verdicts)
+    if progress and by_target:
+        progress(0, len(wanted) - already)
+    for target, renderings in by_target.items():
+        for batch in _judge_target(judge, target, renderings, load):
+            log.append(
+                {"target": target, "rendering": rendering, **vars(verdict)}
+                for rendering, verdict in batch.items()
+            )
+            verdicts.update({(target, rendering): v for rendering, v in batch.items()})
+            if progress:
+                progress(len(verdicts) - already, len(wanted) - already)
+    return {pair: verdicts[pair] for pair in wanted}
+
+
+def _kept(log: VerdictLog, wanted: Collection[Pair]) -> dict[Pair, Verdict]:
+    kept: dict[Pair, Verdict] = {}
+    for record in log.read():
+        pair = (str(record.get("target")), str(record.get("rendering")))
+        if pair in wanted and _is_score(record.get("score")):
+            verdict = Verdict(record["score"], record.get("reason", ""), record.get("raw", ""))
+            kept.setdefault(pair, verdict)
+    return kept
+
+
+def _judge_target(
+    judge: Judge, target_hash: str, hashes: Sequence[str], load: Callable[[str], Image]
+) -> Iterator[dict[str, Verdict]]:
+    try:
+        target = load(target_hash)
+    except InputError as error:
+        yield dict.fromkeys(hashes, Verdict(None, str(error)))
+        return
+    size: int = getattr(judge, "batch_size", BATCH_SIZE)
+    for start in range(0, len(hashes), size):
+        batch, images = {}, {}
+        for name in hashes[start : start + size]:
+            try:
+                images[name] = load(name)
+            except InputError as error:
+                batch[name] = Verdict(None, str(error))
+        if images:
+            batch.update(zip(images, _ask(judge, target, list(images.values())), strict=True))
+        yield batch
+
+
+def _ask(judge: Judge, target: Image, renderings: Sequence[Image]) -> list[Verdict]:
+    try:
+        verdicts = [_checked(verdict) for verdict in judge.score(target, renderings)]
+        if len(verdicts) != len(renderings):
+            raise ValueError(f"{len(verdicts)} verdicts for {len(renderings)} renderings")
+    except InputError:
+        raise
+    except Exception as error:
+        if len(renderings) > 1:  # One bad image must not cost its neighbours their scores.
+            return [_ask(judge, target, [rendering])[0] for rendering in renderings]
+        return [Verdict(None, f"The judge failed: {type(error).__name__}: {error}")]
+    return verdicts
+
+
+def _checked(verdict: Verdict) -> Verdict:
+    if verdict.score is None:
+        return Verdict(None, verdict.reason or "The judge gave no score.", verdict.raw)
+    if not _is_score(verdict.score):
+        reason = f"The judge gave {verdict.score!r}, which is not a score from 0 to 100."
+        return Verdict(None, reason, verdict.raw)
+    return Verdict(float(verdict.score), verdict.reason, verdict.raw)
+
+
+def _is_score(value: object) -> bool:
+    return (
+        isinstance(value, numbers.Real) and not isinstance(value, bool) and 0 <= float(value) <= 100
+    )
