@@ -22,7 +22,7 @@ def _convert(files: Files) -> list[Triplet]:
     for name in files.matching(_COUNTS):
         script, typeface = name.split("/")[3:5]
         _, *rows = csv.reader(files.read(name).decode().splitlines())
-        odd = {row[0]: round(float(row[2])) for row in rows}
+        odd = {row[0]: round(float(row[2] or 0)) for row in rows}  # blank where nobody chose it
         for reference in odd:
             a, b = (letter for letter in odd if letter != reference)
             # Calling b the odd one says that a is more like the reference. Calling the reference
@@ -52,6 +52,6 @@ LETTERS: Repository = Repository(
     github="MrBrezina/context-sensitive-visual-similarity",
     commit="390eab6521cbc7b7a07ae503e94a85e4eba59f17",
     wanted=rf"{_COUNTS}|website/[^/]+/characters/[^/]+\.svg",
-    checksum="SUM",
+    checksum="e5f6dae934680842eee2223d2cbf1c056e2e926f9b574a9301dea3acf78bba39",
     convert=_convert,
 )
