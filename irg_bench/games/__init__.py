@@ -1,0 +1,1 @@
+"""Rules, prompts and baselines, one package a game."""

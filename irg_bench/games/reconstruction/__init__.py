@@ -1,0 +1,1 @@
+"""A describer talks a generator into redrawing a target that the generator never sees."""

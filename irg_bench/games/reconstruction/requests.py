@@ -1,0 +1,68 @@
+"""What each role is shown, worded by the files in `prompts/`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PIL.Image import Image
+
+from irg_bench.games.asking import ATTEMPTS
+from irg_bench.games.reconstruction.settings import ReconstructionSettings
+from irg_bench.messages import ChatRequest, DrawRequest, Message, Reply
+
+PROMPTS = {
+    path.stem: path.read_text(encoding="utf-8").strip()
+    for path in (Path(__file__).parent / "prompts").glob("*.txt")
+}
+
+
+def describer_request(
+    target: Image,
+    instructions: Sequence[str],
+    latest: Image | None,
+    settings: ReconstructionSettings,
+    seed: int,
+    attempt: int,
+    problem: str,
+) -> ChatRequest:
+    """The dialogue so far, with the target at its start and the latest rendering at its end."""
+    budget = settings.budget
+    words = max(1, budget * 3 // 4)
+    opening = PROMPTS["opening"].format(max_turns=settings.max_turns, budget=budget, words=words)
+    messages = [Message("user", (opening, target, PROMPTS["describe"]))]
+    for turn, instruction in enumerate(instructions, 1):
+        messages.append(Message("assistant", (instruction,)))
+        if latest is None or turn < len(instructions):
+            messages.append(Message("user", (PROMPTS["earlier"].format(turn=turn),)))
+        else:
+            mode = PROMPTS[f"mode_{settings.mode}"]
+            correct = PROMPTS["correct"].format(mode=mode, budget=budget)
+            messages.append(Message("user", (PROMPTS["latest"].format(turn=turn), latest, correct)))
+    if problem:
+        again = PROMPTS["again"].format(problem=problem, attempt=attempt + 1, attempts=ATTEMPTS)
+        messages[-1] = Message("user", (*messages[-1].content, again))
+    return ChatRequest(messages=tuple(messages), seed=seed, budget=budget)
+
+
+def generator_request(
+    size: tuple[int, int],
+    instructions: Sequence[str],
+    last: Reply | None,
+    settings: ReconstructionSettings,
+    seed: int,
+    problem: str,
+) -> DrawRequest:
+    """This function is never given the target, so the generator cannot be."""
+    edited = last if settings.mode == "edit" else None
+    prompt = instructions[-1]
+    if edited is None and len(instructions) > 1:
+        corrections = "\n".join(f"{n}. {text}" for n, text in enumerate(instructions[1:], 1))
+        prompt = PROMPTS["regenerate"].format(description=instructions[0], corrections=corrections)
+    return DrawRequest(
+        prompt=prompt,
+        previous=edited.image if edited else None,
+        previous_text=edited.text if edited else "",
+        size=size,
+        seed=seed,
+        instructions=tuple(instructions),
+        retry_reason=problem,
+    )

@@ -1,0 +1,154 @@
+"""A player: any back end, with an identity, retries, a limit on calls at once, and a price."""
+
+import functools
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+from pydantic import Field
+
+from irg_bench.errors import InputError, unknown
+from irg_bench.images import MAX_SIDE, load_image
+from irg_bench.messages import MAX_MESSAGE_BYTES, Reply, Request, Usage
+from irg_bench.players.backend import Backend, CallFailed, Kind, Options
+from irg_bench.players.python import Function, name_of
+from irg_bench.players.registry import BACKENDS, make_backend
+from irg_bench.players.retries import Retry, with_retries
+from irg_bench.players.secrets import without_secrets
+from irg_bench.players.specs import Spec, parse_spec
+
+PlayerSource: TypeAlias = str | Spec | Callable[..., Any]
+
+_HOSTED_CONCURRENCY = 8
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """A scripted player that a game brings. `version` changes when its replies do."""
+
+    function: Callable[[Any], Any]
+    version: int
+    #: A column that every target must have.
+    needs: str | None = None
+
+
+class _Limit(Options):
+    concurrency: int | None = Field(default=None, ge=1)
+
+
+class _Price(Options):
+    input: float | None = Field(default=None, ge=0)
+    cached: float | None = Field(default=None, ge=0)
+    output: float | None = Field(default=None, ge=0)
+    image: float | None = Field(default=None, ge=0)
+
+
+@dataclass(frozen=True)
+class Player:
+    spec: Spec
+    backend: Backend
+    #: Makes the back end again, in another process.
+    recipe: Callable[[], Backend]
+    retry: Retry
+    own_prices: Mapping[str, float]
+    #: The user's limit on this player's calls at once.
+    concurrency: int | None = None
+    baseline: Baseline | None = None
+
+    @property
+    def usual_concurrency(self) -> int:
+        """Calls at once when the user chose nothing. The user's code may not be thread-safe."""
+        default = 1 if isinstance(self.backend, Function) else _HOSTED_CONCURRENCY
+        return self.concurrency or int(getattr(self.backend, "batch_size", default))
+
+    @functools.cached_property
+    def price(self) -> Callable[[Usage], float] | None:
+        """Dollars for a call, or None when the price is unknown."""
+        if self.backend.billing is None and not self.own_prices:
+            return lambda usage: 0.0
+        from irg_bench.players.prices import price_of
+
+        return price_of(self.backend.billing, self.own_prices)
+
+    def identify(self) -> dict[str, Any]:
+        """All that decides this player's replies, as JSON, under a `name` fit to show."""
+        if self.baseline:
+            return {"name": self.spec.name, "baseline": True, "version": self.baseline.version}
+        facts = dict(self.backend.identify())
+        name = replace(self.spec, model=facts.pop("model", self.spec.model)).name
+        return {"name": name, "baseline": False, **facts}
+
+    def prepare(self) -> None:
+        self.backend.prepare()
+
+    def __call__(
+        self,
+        request: Request,
+        announce: Callable[[str], None] = lambda message: None,
+        sleep: Callable[[float], None] = time.sleep,
+    ) -> Reply:
+        """A reply in the stored form, after any retries. Raises only `CallFailed`."""
+        return with_retries(functools.partial(self._attempt, request), self.retry, announce, sleep)
+
+    def _attempt(self, request: Request) -> Reply:
+        try:
+            return _storable(self.backend(request))
+        except CallFailed as error:
+            error.args = (without_secrets(str(error)),)
+            raise
+        except Exception as error:
+            raise CallFailed(without_secrets(f"{type(error).__name__}: {error}")) from error
+
+
+def make_player(
+    source: PlayerSource, kind: Kind, baselines: Mapping[str, Baseline] | None = None
+) -> Player:
+    """Check a spec or a callable. No network, key or weights are touched yet."""
+    if callable(source):
+        recipe: Callable[[], Backend] = functools.partial(Function, source, kind)
+        return Player(Spec("python", name_of(source)), recipe(), recipe, Retry(), {})
+    if not isinstance(source, str | Spec):
+        raise InputError(f"A player is a spec or a callable, not a {type(source).__name__}.")
+    given = parse_spec(source) if isinstance(source, str) else source
+    limit = {k: v for k, v in given.options.items() if k == "concurrency"}
+    own = {k: v for k, v in given.options.items() if not k.startswith(("retry.", "price."))}
+    spec = replace(given, options={k: v for k, v in own.items() if k not in limit})
+    baselines = baselines or {}
+    baseline = baselines.get(spec.backend)
+    if baseline:
+        if spec.model or spec.options:
+            raise InputError(f"The baseline {spec.backend} takes no model and no options.")
+        recipe = functools.partial(Function, baseline.function, kind)
+    elif spec.backend in BACKENDS:
+        recipe = functools.partial(make_backend, spec, kind)
+    else:
+        prefixes = [f"{name}:" for name, kinds in BACKENDS.items() if kind in kinds]
+        error = unknown("player", spec.backend, [*prefixes, *baselines])
+        raise InputError(f"{error} A spec is backend:model[,option=value]...")
+    return Player(
+        spec,
+        recipe(),
+        recipe,
+        Retry.of(given, "retry."),
+        _Price.of(given, "price.").model_dump(exclude_none=True),
+        _Limit.of(replace(given, options=limit)).concurrency,
+        baseline,
+    )
+
+
+def _storable(reply: Reply) -> Reply:
+    image = reply.image
+    if image and (image.mode != "RGB" or max(image.size) > MAX_SIDE or image.info):
+        image = load_image(image, "The rendering")
+    text, reasoning = _whole(reply.text), _whole(reply.reasoning)[:MAX_MESSAGE_BYTES]
+    reply = replace(reply, text=text, reasoning=reasoning, image=image)
+    if len(text.encode()) > MAX_MESSAGE_BYTES:
+        detail = f"over the limit of 1 MB a message; it began {text[:200]!r}"
+        return replace(reply, text="", stop="length", detail=detail)
+    return reply
+
+
+def _whole(text: str) -> str:
+    # A reply cut inside an emoji ends in half a surrogate pair, which UTF-8 cannot hold.
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

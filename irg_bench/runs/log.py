@@ -1,0 +1,145 @@
+"""An episode's log: one append-only JSON Lines file of calls, failures, turns and endings."""
+
+import dataclasses
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeAlias
+
+from PIL.Image import Image
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+
+from irg_bench.errors import InputError
+from irg_bench.files import digest, read_lines
+from irg_bench.games.episode import Outcome, Turn
+from irg_bench.images import image_hash
+from irg_bench.messages import Message, Reply, Request, Stop, Usage
+
+# Hashes name files, so nothing else may pass for one.
+ImageHash: TypeAlias = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+
+
+class _Line(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class CallLine(_Line):
+    """A call that was answered, with the reply as it came."""
+
+    type: Literal["call"] = "call"
+    role: str
+    request: str
+    text: str
+    reasoning: str
+    image: ImageHash | None
+    stop: Stop
+    detail: str
+    model: str
+    warnings: tuple[str, ...]
+    usage: Usage
+    #: Seconds that the answered attempt took.
+    latency: float
+    #: US dollars; None where the price is unknown.
+    cost: float | None
+    time: str
+
+    def reply(self, load: Callable[[str], Image]) -> Reply:
+        return Reply(
+            self.text,
+            load(self.image) if self.image else None,
+            stop=self.stop,
+            detail=self.detail,
+            reasoning=self.reasoning,
+            usage=self.usage,
+            model=self.model,
+            warnings=self.warnings,
+        )
+
+
+class FailureLine(_Line):
+    """An attempt that brought no reply."""
+
+    type: Literal["failure"] = "failure"
+    role: str
+    message: str
+    time: str
+
+
+class TurnLine(_Line):
+    """A turn as the game understood it, so that a run opens without being replayed."""
+
+    type: Literal["turn"] = "turn"
+    messages: dict[str, str]
+    image: ImageHash | None
+    data: dict[str, Any]
+
+
+class EndLine(_Line):
+    """The ending. After an `error`, a resumed run adds more lines, and the ending is void."""
+
+    type: Literal["end"] = "end"
+    outcome: Outcome
+    reason: str
+
+
+Line: TypeAlias = CallLine | FailureLine | TurnLine | EndLine
+_LINE: TypeAdapter[Line] = TypeAdapter(Annotated[Line, Field(discriminator="type")])
+
+
+@dataclass
+class Log:
+    calls: list[CallLine] = field(default_factory=list)
+    failures: list[FailureLine] = field(default_factory=list)
+    turns: list[Turn] = field(default_factory=list)
+    end: EndLine | None = None
+    #: How often the episode has ended in `error`.
+    errors: int = 0
+
+    @property
+    def finished(self) -> bool:
+        return self.end is not None and self.end.outcome != "error"
+
+
+def read_log(path: Path) -> Log:
+    log = Log()
+    for number, record in enumerate(read_lines(path), 1):
+        try:
+            line = _LINE.validate_python(record)
+        except ValidationError as error:
+            raise InputError(
+                f"{path} is damaged at line {number} ({error.errors()[0]['msg']}). "
+                "Restore it from a copy."
+            ) from None
+        log.end = None
+        match line:
+            case CallLine():
+                log.calls.append(line)
+            case FailureLine():
+                log.failures.append(line)
+            case TurnLine():
+                log.turns.append(Turn(line.messages, line.image, line.data))
+            case EndLine():
+                log.end = line
+                log.errors += line.outcome == "error"
+    return log
+
+
+def request_hash(request: Request) -> str:
+    """Fields at their defaults are left out, so that a new field leaves old logs valid."""
+    fields = {
+        f.name: _plain(value)
+        for f in dataclasses.fields(request)
+        if f.name != "facts" and (value := getattr(request, f.name)) != f.default
+    }
+    return digest(fields)
+
+
+def _plain(value: object) -> object:
+    match value:
+        case Image():
+            return {"image": image_hash(value)}
+        case Message():
+            return [value.role, _plain(value.content)]
+        case tuple():
+            return [_plain(item) for item in value]
+    return value

@@ -1,0 +1,85 @@
+"""`run.json`: what a run is, and how another differs from it."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+FORMAT_VERSION = 1
+
+
+class Dataset(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    name: str
+    config: str
+    split: str
+    content_hash: str
+    #: How many targets the whole split has.
+    size: int
+
+
+class Selection(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    category: list[str]
+    limit: int | None
+    #: The hash of the chosen targets' ids.
+    ids_hash: str
+
+
+class Manifest(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    format_version: int = FORMAT_VERSION
+    irg_bench_version: str
+    created: str
+    game: str
+    settings: dict[str, Any]
+    prompts_hash: str
+    seed: int
+    dataset: Dataset
+    selection: Selection
+    #: Each role's identity. Every one has a `name` and says whether it is a `baseline`.
+    players: dict[str, dict[str, Any]]
+
+    def player_label(self, role: str) -> str:
+        player = self.players[role]
+        return f"{player['name']} (baseline)" if player["baseline"] else str(player["name"])
+
+    def changes_to(self, new: "Manifest", played: Collection[str]) -> list[str]:
+        """What would make `new` another experiment. A role that has not `played` may change."""
+        old_facts, new_facts = self._facts(played), new._facts(played)
+        if self.selection.ids_hash != new.selection.ids_hash:
+            old_facts |= self.selection.model_dump(exclude={"ids_hash"})
+            new_facts |= new.selection.model_dump(exclude={"ids_hash"})
+            if old_facts == new_facts:
+                return ["the same options now choose other targets"]
+        return list(_differences(old_facts, new_facts))
+
+    def _facts(self, roles: Collection[str]) -> dict[str, Any]:
+        return {
+            "game": self.game,
+            **self.settings,
+            "seed": self.seed,
+            "split": self.dataset.split,
+            "the targets' content hash": self.dataset.content_hash,
+            "the prompts' hash (which another irg-bench release may change)": self.prompts_hash,
+            **{role: self.players.get(role, {}) for role in sorted(roles)},
+        }
+
+
+def _differences(old: Mapping[str, Any], new: Mapping[str, Any], within: str = "") -> Iterator[str]:
+    for name in {**old, **new}:
+        before, after = old.get(name), new.get(name)
+        if not (isinstance(before, dict) and isinstance(after, dict)):
+            if before != after:
+                yield f"{within}{name} was {_shown(before)}, is now {_shown(after)}"
+        elif before.get("name") != after.get("name"):
+            yield f"{within}{name} was {before.get('name')}, is now {after.get('name')}"
+        else:
+            yield from _differences(before, after, f"{within}{name} ")
+
+
+def _shown(value: object) -> str:
+    return "not set" if value in (None, []) else str(value)
