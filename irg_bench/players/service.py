@@ -1,0 +1,133 @@
+"""A hosted model's address and key, and the care that neither reaches a message."""
+
+import base64
+import ipaddress
+import os
+import re
+from dataclasses import dataclass
+from typing import Any, ClassVar
+from urllib.parse import unquote, urlsplit
+
+from pydantic import Field, field_validator
+
+from irg_bench.errors import InputError
+from irg_bench.players.backend import Billing, Options
+
+_LOCAL_NAMES = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
+# Servers echo keys with the middle masked, which a search for the whole key would miss.
+_KEY_SHAPES = re.compile(r"\b(?:sk-|hf_|AIza)[\w*.-]{8,}|(?<=Bearer )\S{8,}")
+_URL_SECRETS = re.compile(
+    r"(?<=://)[^/\s]*@|(?<=[?&])[\w-]*(?:key|token|sig)[\w-]*=[^\s&'\"]+", re.I
+)
+
+
+class ServiceOptions(Options):
+    """The options that every hosted back end has."""
+
+    transport: ClassVar[frozenset[str]] = frozenset({"base_url", "timeout", "api_key_env"})
+
+    base_url: str | None = None
+    timeout: float = Field(600, gt=0, le=86_400)
+    api_key_env: str | None = None
+    extra_body: dict[str, Any] = Field({})
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _names_a_variable(cls, name: str | None) -> str | None:
+        if name is not None and (_KEY_SHAPES.match(name) or not name.isidentifier()):
+            raise ValueError("give the name of an environment variable, not the key")
+        return name
+
+    @field_validator("extra_body")
+    @classmethod
+    def _leaves_the_call_alone(cls, body: dict[str, Any]) -> dict[str, Any]:
+        if ours := body.keys() & {"model", "messages", "contents", "prompt", "stream"}:
+            raise ValueError(f"{min(ours)} is set by irg-bench; leave it out")
+        return body
+
+
+@dataclass(frozen=True)
+class Service:
+    name: str
+    options: ServiceOptions
+    #: The provider's usual variables for a key; the first that is set is used.
+    key_names: tuple[str, ...]
+    #: The provider's usual variable for another address.
+    url_name: str
+    own_host: str
+
+    @property
+    def url(self) -> str | None:
+        """None for the provider's own address."""
+        return self.options.base_url or os.environ.get(self.url_name, "").strip() or None
+
+    @property
+    def host(self) -> str | None:
+        if self.url is None:
+            return None
+        try:
+            parts = urlsplit(self.url)
+            if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+                return parts.hostname
+        except ValueError:
+            pass
+        source = "base_url" if self.options.base_url else self.url_name
+        raise InputError(
+            f"{self.name}: {source} is not an address. Write it as http://127.0.0.1:8000/v1."
+        )
+
+    @property
+    def is_own(self) -> bool:
+        """Whether calls go to the provider itself, in any of its regions."""
+        return self.host is None or f".{self.host}".endswith(f".{self.own_host}")
+
+    def billing(self, provider: str, model: str) -> Billing:
+        """A gateway sets its own prices, so it is billed under its host's name."""
+        return Billing(provider if self.is_own else str(self.host), model)
+
+    @property
+    def is_private(self) -> bool:
+        """Whether the address is on this machine or its network, judging by its text alone."""
+        if (host := self.host) is None:
+            return False
+        try:
+            return not ipaddress.ip_address(host).is_global
+        except ValueError:
+            return "." not in host or host.endswith(_LOCAL_NAMES)
+
+    @property
+    def key_name(self) -> str:
+        usual = next((name for name in self.key_names if os.environ.get(name)), self.key_names[0])
+        return self.options.api_key_env or usual
+
+    def key(self, stored: str | None = None) -> str:
+        """The key, or a placeholder for a server of the user's own, which may need none."""
+        key = os.environ.get(self.key_name, "").strip()
+        if not key and not self.options.api_key_env:
+            key = stored or ("" if self.is_own else "no-key")
+        if not key:
+            raise InputError(
+                f"{self.name} needs a key. Set the environment variable {self.key_name}."
+            )
+        if not (key.isascii() and key.isprintable()):
+            raise InputError(
+                f"{self.name}: {self.key_name} holds characters that no key has. Set it again."
+            )
+        return key
+
+    def scrub(self, text: str) -> str:
+        """A server's words as one short line with no keys in it."""
+        url = urlsplit(self.url or "")
+        secrets = [os.environ.get(self.key_name, "").strip(), url.query]
+        if url.username or url.password:
+            login = f"{unquote(url.username or '')}:{unquote(url.password or '')}"
+            secret = url.password or url.username or ""
+            secrets += [base64.b64encode(login.encode()).decode(), secret, unquote(secret)]
+        text = _URL_SECRETS.sub("", text[:20_000])
+        for secret in sorted(filter(None, secrets), key=len, reverse=True):
+            # A dummy key such as "x" must not blank out every word that holds it.
+            edge = "" if len(secret) >= 8 else r"\b"
+            text = re.sub(edge + re.escape(secret) + edge, "[hidden]", text)
+        text = _KEY_SHAPES.sub("[hidden]", text)
+        line = " ".join("".join(c if c.isprintable() else " " for c in text).split())
+        return line if len(line) <= 400 else line[:400] + "..."
