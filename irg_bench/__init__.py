@@ -1,1 +1,40 @@
-"""irg-bench: how well can two models build common ground?"""
+"""irg-bench: how well can two models build common ground?
+
+What `__all__` does not list is private. Names load on first use, which keeps `irg --help` fast.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from irg_bench.api import Run, load_run, play, similarity
+    from irg_bench.errors import InputError
+    from irg_bench.messages import ChatRequest, DrawRequest, Message, Reply, Usage
+    from irg_bench.targets.release import dataset_path
+
+__all__ = [
+    "ChatRequest",
+    "DrawRequest",
+    "InputError",
+    "Message",
+    "Reply",
+    "Run",
+    "Usage",
+    "dataset_path",
+    "load_run",
+    "play",
+    "similarity",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name in __all__:
+        for home in ("errors", "messages", "targets.release", "api"):
+            module = importlib.import_module(f"{__name__}.{home}")
+            if hasattr(module, name):
+                return getattr(module, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

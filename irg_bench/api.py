@@ -1,0 +1,156 @@
+"""The Python interface: `play`, `load_run`, `similarity` and `Run`."""
+
+import functools
+import os
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from PIL.Image import Image
+
+from irg_bench.errors import InputError
+from irg_bench.games.episode import Episode
+from irg_bench.images import ImageSource, image_hash, load_image
+from irg_bench.judges import DEFAULT_JUDGE, get_judge
+from irg_bench.judges.cache import score_pairs
+from irg_bench.players.player import PlayerSource
+from irg_bench.progress import Progress
+from irg_bench.runs.folder import RunFolder
+from irg_bench.runs.plan import Limits, make_plan
+from irg_bench.runs.start import start
+from irg_bench.scoring.run import score_run
+
+_PAIRS_AT_ONCE = 32
+
+
+class Run:
+    """A run folder, opened. Get one from `play` or `load_run`."""
+
+    def __init__(self, folder: RunFolder, stopped: str | None = None) -> None:
+        self._folder = folder
+        #: Why `play` stopped before every episode had ended, or None.
+        self.stopped = stopped
+
+    def __repr__(self) -> str:
+        finished = sum(episode.finished for episode in self.episodes)
+        return f"<Run {self.path}: {finished} of {len(self.episodes)} episodes finished>"
+
+    @property
+    def path(self) -> Path:
+        return self._folder.path
+
+    @functools.cached_property
+    def episodes(self) -> list[Episode]:
+        """One for every target, whether or not it has been played."""
+        return self._folder.episodes()
+
+    def image(self, hash: str) -> Image:
+        """The picture that a turn's `image` or an episode's `target_images` names."""
+        return self._folder.image(hash).copy()
+
+    def score(self, judge: str = DEFAULT_JUDGE) -> dict[str, Any]:
+        """What `irg score --json` prints. Verdicts are kept in the folder and reused."""
+        return score_run(self._folder, get_judge(judge), Progress()).summary
+
+    def to_dataset(self, judge: str | None = DEFAULT_JUDGE) -> Any:
+        """A `datasets.Dataset` with one row a turn. With `judge=None`, `score` is left empty."""
+        from irg_bench.scoring.turn_table import turn_table
+
+        return turn_table(self._folder, get_judge(judge) if judge else None)
+
+
+def play(
+    describer: PlayerSource | None = None,
+    generator: PlayerSource | None = None,
+    *,
+    out: str | os.PathLike[str] | None = None,
+    game: str = "reconstruction",
+    players: Mapping[str, PlayerSource] | None = None,
+    targets: Any = None,
+    split: str | None = None,
+    category: str | Sequence[str] = (),
+    limit: int | None = None,
+    seed: int = 0,
+    concurrency: int | None = None,
+    max_calls: int | None = None,
+    max_cost: float | None = None,
+    cluster: str | None = None,
+    progress: bool = True,
+    **settings: Any,
+) -> Run:
+    """Play a game into the folder `out`, or resume it there. Arguments are `irg run`'s flags.
+
+    A player is a spec or a callable. `settings` are the game's: `max_turns`, `budget`, `mode`.
+    Without `out`, a new folder is made under `runs/`, so that paid calls are never thrown away.
+    """
+    sources: dict[str, PlayerSource | None] = dict(players or {})
+    for role, source in (("describer", describer), ("generator", generator)):
+        if source is not None and sources.setdefault(role, source) is not source:
+            raise InputError(f"The {role} is given twice, by itself and in players. Give it once.")
+    limits = Limits(concurrency, max_calls, max_cost, cluster)
+    categories = [category] if isinstance(category, str) else list(category)
+    plan = make_plan(
+        game,
+        sources,
+        settings,
+        targets=targets,
+        split=split,
+        categories=categories,
+        limit=limit,
+        seed=seed,
+    )
+    shown = Progress(shown=progress)
+    if out is None:
+        Path("runs").mkdir(exist_ok=True)
+        out = tempfile.mkdtemp(prefix=f"{datetime.now():%Y%m%d-%H%M%S}-", dir="runs")
+        shown.say(f"Playing into {out}; pass it as out= to resume.")
+    folder, stopped = start(plan, Path(out).expanduser().absolute(), limits, shown)
+    if stopped:
+        shown.say(f"Stopped. {stopped}")
+    return Run(folder, stopped)
+
+
+def load_run(folder: str | os.PathLike[str]) -> Run:
+    """Open a run folder, finished or not."""
+    return Run(RunFolder.open(Path(folder).expanduser().absolute()))
+
+
+def similarity(
+    targets: Iterable[ImageSource], candidates: Iterable[ImageSource], judge: str = DEFAULT_JUDGE
+) -> list[float | None]:
+    """Each candidate's score against its target, from 0 to 100; None where the judge failed."""
+    first, second = _as_sequence(targets, "targets"), _as_sequence(candidates, "candidates")
+    if len(first) != len(second):
+        raise InputError(
+            f"There are {len(first)} targets and {len(second)} candidates. "
+            "Give one candidate for each target."
+        )
+    chosen = get_judge(judge)
+    scores: list[float | None] = []
+    for begin in range(0, len(first), _PAIRS_AT_ONCE):
+        numbers = range(begin, min(begin + _PAIRS_AT_ONCE, len(first)))
+        images: dict[str, Image] = {}
+        target_hashes = list(_load(first, numbers, "targets", images))
+        pairs = list(zip(target_hashes, _load(second, numbers, "candidates", images), strict=True))
+        verdicts = score_pairs(chosen, pairs, images.__getitem__)
+        scores += [verdicts[pair].score for pair in pairs]
+    return scores
+
+
+def _as_sequence(images: Any, name: str) -> Sequence[ImageSource]:
+    if isinstance(images, str | bytes | Mapping) or not isinstance(images, Iterable):
+        raise InputError(f"{name} must be a list of images; for a single one, write [image].")
+    return images if isinstance(images, Sequence) else list(images)
+
+
+def _load(
+    sources: Sequence[ImageSource], numbers: range, name: str, into: dict[str, Image]
+) -> Iterator[str]:
+    for number in numbers:
+        source = sources[number]
+        is_path = isinstance(source, str | os.PathLike)
+        image = load_image(source, None if is_path else f"{name}[{number}]")
+        into[image_hash(image)] = image
+        yield image_hash(image)

@@ -1,0 +1,121 @@
+"""Making a live call: through the limits, to the player, and onto the disk."""
+
+import threading
+import time
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from irg_bench.games.game import Call
+from irg_bench.images import image_hash
+from irg_bench.messages import ChatRequest, Reply
+from irg_bench.players.backend import CallFailed, StopRun
+from irg_bench.players.player import Player
+from irg_bench.progress import Progress
+from irg_bench.runs.gate import Gate, Stopped
+from irg_bench.runs.log import CallLine, FailureLine, request_hash
+from irg_bench.runs.writer import LogWriter
+
+# So many failed calls in a row by one player are an outage, not bad luck.
+_FAILURES_IN_A_ROW = 20
+DISK_FULL = "The disk is full. Free some space."
+
+
+class Caller:
+    def __init__(
+        self,
+        players: Mapping[str, Player],
+        calls_at_once: Mapping[str, int],
+        gate: Gate,
+        writer: LogWriter,
+        progress: Progress,
+    ) -> None:
+        self._players = players
+        self._slots = {role: threading.Semaphore(n) for role, n in calls_at_once.items()}
+        self._gate = gate
+        self._writer = writer
+        self._progress = progress
+        self._failures: Counter[str] = Counter()
+        self._models: dict[str, set[str]] = defaultdict(set)
+
+    def count(self, line: CallLine) -> None:
+        """Count a call, live or from an earlier start, towards the limits."""
+        price = self._players[line.role].price
+        # The user may have given a price only now.
+        self._gate.count(line.role, price(line.usage) if line.cost is None and price else line.cost)
+        models = self._models[line.role]
+        if line.model and line.model not in models:
+            models.add(line.model)
+            if len(models) > 1:
+                self._progress.say(
+                    f"Warning: the {line.role}'s replies come from more than one model "
+                    f"({', '.join(sorted(models))}). Name a dated snapshot to keep to one."
+                )
+
+    def call(self, number: int, episode_id: str, call: Call) -> Reply:
+        """Raises `CallFailed` if the episode must end in `error`, `Stopped` if the run stops."""
+        player, role, request = self._players[call.role], call.role, call.request
+        if player.baseline and isinstance(request, ChatRequest):
+            request = replace(request, facts=call.facts)
+
+        def failed(message: str) -> None:
+            self._writer.append(number, [FailureLine(role=role, message=message, time=_now())])
+
+        def announce(message: str) -> None:
+            failed(message)
+            self._progress.say(f"{episode_id}, {role}: {message}")
+
+        def sleep(seconds: float) -> None:
+            nonlocal started
+            self._gate.sleep(seconds)
+            started = time.monotonic()
+
+        with self._slots[role], self._gate.passing(role):
+            started = time.monotonic()
+            try:
+                reply = player(request, announce, sleep)
+            except CallFailed as error:
+                self._stop_if_hopeless(role, error)
+                failed(str(error))
+                if isinstance(error, StopRun):
+                    raise Stopped from error
+                raise CallFailed(f"The {role} failed: {error}") from error
+            self._failures[role] = 0
+            line = self._line(call, reply, time.monotonic() - started)
+            self._writer.append(number, [line], reply.image)
+            self.count(line)
+            if self._writer.disk_full:
+                self._gate.close(DISK_FULL)
+        for warning in reply.warnings:
+            self._progress.say_once(f"Warning from the {role}: {warning}")
+        return reply
+
+    def _stop_if_hopeless(self, role: str, error: CallFailed) -> None:
+        self._failures[role] += 1
+        if isinstance(error, StopRun):
+            self._gate.close(f"The {role} cannot go on: {error}")
+        elif self._failures[role] >= _FAILURES_IN_A_ROW:
+            self._gate.close(f"The {role} failed {_FAILURES_IN_A_ROW} calls in a row: {error}")
+
+    def _line(self, call: Call, reply: Reply, latency: float) -> CallLine:
+        price = self._players[call.role].price
+        return CallLine(
+            role=call.role,
+            request=request_hash(call.request),
+            text=reply.text,
+            reasoning=reply.reasoning,
+            image=image_hash(reply.image) if reply.image else None,
+            stop=reply.stop,
+            detail=reply.detail,
+            model=reply.model,
+            warnings=reply.warnings,
+            usage=reply.usage,
+            latency=round(latency, 3),
+            cost=price(reply.usage) if price else None,
+            time=_now(),
+        )
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")

@@ -1,0 +1,95 @@
+"""The gate that every live call passes. Closing it is how a run stops without losing anything."""
+
+import contextlib
+import threading
+from collections import Counter
+from collections.abc import Iterator
+
+
+class Stopped(Exception):
+    """The run is stopping; this episode stays as it is until the run resumes."""
+
+
+class Gate:
+    """Counts calls and dollars over the whole run, earlier starts included.
+
+    A call's cost is known only afterwards, so each call in flight counts as the dearest one
+    that its role has made, and a role makes its first paid call alone.
+    """
+
+    def __init__(self, max_calls: int | None = None, max_cost: float | None = None) -> None:
+        self._max_calls = max_calls
+        self._max_cost = max_cost
+        self._changed = threading.Condition()
+        self._closed = threading.Event()
+        self._in_flight: Counter[str] = Counter()
+        self._dearest: dict[str, float] = {}
+        self.calls = 0
+        self.spent = 0.0
+        self.reason: str | None = None
+
+    @property
+    def in_flight(self) -> int:
+        with self._changed:
+            return self._in_flight.total()
+
+    def close(self, reason: str) -> None:
+        """Let no more calls start. The first reason given is the one reported."""
+        with self._changed:
+            self.reason = self.reason or reason
+            self._closed.set()
+            self._changed.notify_all()
+
+    def sleep(self, seconds: float) -> None:
+        if self._closed.wait(seconds):
+            raise Stopped
+
+    def count(self, role: str, cost: float | None) -> None:
+        with self._changed:
+            self.calls += 1
+            self.spent += cost or 0
+            self._dearest[role] = max(self._dearest.get(role, 0), cost or 0)
+
+    @contextlib.contextmanager
+    def passing(self, role: str) -> Iterator[None]:
+        """Wait until the limits allow a call by `role`. Raises `Stopped` if they never will."""
+        with self._changed:
+            while not self._closed.is_set() and (obstacle := self._obstacle(role)):
+                if self._in_flight.total():
+                    self._changed.wait()
+                else:
+                    self.close(obstacle)
+            if self._closed.is_set():
+                raise Stopped
+            self._in_flight[role] += 1
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._in_flight[role] -= 1
+                self._changed.notify_all()
+
+    def mark_free(self, role: str) -> None:
+        self._dearest.setdefault(role, 0)
+
+    def _obstacle(self, role: str) -> str | None:
+        if self._max_calls is not None and self.calls + self._in_flight.total() >= self._max_calls:
+            return (
+                f"The run has made {self.calls} calls, and --max-calls is {self._max_calls}. "
+                "The limit counts the whole run, so raise it or leave it out."
+            )
+        if self._max_cost is None or self._dearest.get(role) == 0:
+            return None
+        committed = self.spent + sum(
+            calls * self._dearest.get(other, float("inf"))
+            for other, calls in self._in_flight.items()
+            if calls
+        )
+        # The margin keeps ten calls of $0.10 within a limit of $1.
+        over = committed + self._dearest.get(role, 0) > self._max_cost + 1e-9
+        if over or committed >= self._max_cost:
+            return (
+                f"The run has cost ${self.spent:.4f}, and another call could pass --max-cost "
+                f"{self._max_cost:g}. The limit counts the whole run, so raise it or leave it out."
+            )
+        return None

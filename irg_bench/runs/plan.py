@@ -1,0 +1,133 @@
+"""What a run will be, checked as far as is possible without a key, weights or a folder."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from importlib.metadata import version
+from typing import Any
+
+from irg_bench.errors import InputError, unknown
+from irg_bench.games.game import Game, Settings
+from irg_bench.games.registry import get_game
+from irg_bench.players.player import Player, PlayerSource, make_player
+from irg_bench.runs.folder import ids_hash
+from irg_bench.runs.manifest import Dataset, Manifest, Selection
+from irg_bench.targets import load_targets, select
+from irg_bench.targets.target import Target
+
+
+@dataclass(frozen=True)
+class Limits:
+    """How a run may use the machine and the purse. These may change when it resumes."""
+
+    concurrency: int | None = None
+    max_calls: int | None = None
+    max_cost: float | None = None
+    cluster: str | None = None
+
+    def __post_init__(self) -> None:
+        _check_whole("--concurrency", self.concurrency, least=1)
+        _check_whole("--max-calls", self.max_calls, least=0)
+        if self.max_cost is not None and not 0 <= self.max_cost < math.inf:
+            raise InputError(f"--max-cost must be 0 or more dollars, not {self.max_cost}.")
+
+
+@dataclass(frozen=True)
+class Plan:
+    game: Game[Any]
+    settings: Settings
+    seed: int
+    players: Mapping[str, Player]
+    dataset: Dataset
+    selection: Selection
+    targets: tuple[Target, ...]
+
+    def manifest(self, identities: Mapping[str, dict[str, Any]]) -> Manifest:
+        manifest = Manifest(
+            irg_bench_version=version("irg-bench"),
+            created=datetime.now(UTC).isoformat(timespec="seconds"),
+            game=self.game.name,
+            settings=self.settings.model_dump(mode="json"),
+            prompts_hash=self.game.prompts_hash,
+            seed=self.seed,
+            dataset=self.dataset,
+            selection=self.selection,
+            players=dict(identities),
+        )
+        # As it will be read back, so that a tuple and its stored list compare equal.
+        return Manifest.model_validate_json(manifest.model_dump_json())
+
+    def most_calls(self) -> dict[str, tuple[int, int]]:
+        """For each role: with every turn played, and with every reply also asked for again."""
+        usual: Counter[str] = Counter()
+        worst: Counter[str] = Counter()
+        for target in self.targets:
+            for role, (low, high) in self.game.most_calls(target, self.settings).items():
+                usual[role] += low
+                worst[role] += high
+        return {role: (usual[role], worst[role]) for role in self.players}
+
+    def check_prices(self, limits: Limits) -> None:
+        for role, player in self.players.items():
+            if limits.max_cost is not None and player.price is None:
+                raise InputError(
+                    f"--max-cost needs the price of the {role}, {player.spec.name}, which is not "
+                    "known. Add price.input= and price.output= (dollars a million tokens) or "
+                    "price.image= (dollars a picture) to its spec."
+                )
+
+
+def make_plan(
+    game_name: str,
+    sources: Mapping[str, PlayerSource | None],
+    settings: Mapping[str, Any],
+    *,
+    targets: Any,
+    split: str | None,
+    categories: Sequence[str],
+    limit: int | None,
+    seed: int,
+) -> Plan:
+    game = get_game(game_name)
+    checked = game.settings.of(settings)
+    _check_whole("--limit", limit, least=1)
+    _check_whole("--seed", seed, least=0)
+    given = {role: source for role, source in sources.items() if source is not None}
+    for name in given.keys() - game.roles.keys():
+        raise unknown(f"role of the {game.name} game,", name, game.roles)
+    players = {
+        name: make_player(given.get(name, role.default), role.kind, role.baselines)
+        for name, role in game.roles.items()
+    }
+    found = load_targets(targets, config=game.config, split=split)
+    chosen = select(found.targets, categories, limit)
+    _check_columns(players, chosen)
+    dataset = Dataset(
+        name=found.name,
+        config=found.config,
+        split=found.split,
+        content_hash=found.content_hash,
+        size=len(found.targets),
+    )
+    ids = ids_hash([target.id for target in chosen])
+    selection = Selection(category=sorted(set(categories)), limit=limit, ids_hash=ids)
+    return Plan(game, checked, seed, players, dataset, selection, chosen)
+
+
+def _check_columns(players: Mapping[str, Player], targets: Sequence[Target]) -> None:
+    for role, player in players.items():
+        if player.baseline and (column := player.baseline.needs):
+            without = [t.id for t in targets if not (getattr(t, column) or "").strip()]
+            if without:
+                raise InputError(
+                    f"The {player.spec.name} {role} reads each target's {column}, and "
+                    f"{len(without)} have none (such as {without[0]}). Add a {column} column "
+                    f"to the targets' table, or choose another {role}."
+                )
+
+
+def _check_whole(name: str, value: object, least: int) -> None:
+    if value is not None and (type(value) is not int or value < least):
+        raise InputError(f"{name} must be a whole number from {least} up, not {value!r}.")

@@ -1,0 +1,152 @@
+"""Playing a folder's unfinished episodes, several at once, until they end or the gate closes."""
+
+import contextlib
+import threading
+from collections import deque
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from irg_bench.errors import InputError
+from irg_bench.games.episode import Turn
+from irg_bench.games.game import Call, derive_seed
+from irg_bench.messages import Reply
+from irg_bench.players.backend import CallFailed
+from irg_bench.players.player import Player
+from irg_bench.progress import Progress
+from irg_bench.runs.calls import Caller
+from irg_bench.runs.driver import drive
+from irg_bench.runs.folder import RunFolder
+from irg_bench.runs.gate import Gate, Stopped
+from irg_bench.runs.log import EndLine, TurnLine, read_log
+from irg_bench.runs.writer import Closed, LogWriter
+
+
+class Runner:
+    def __init__(
+        self,
+        folder: RunFolder,
+        players: Mapping[str, Player],
+        concurrency: int | None,
+        gate: Gate,
+        progress: Progress,
+    ) -> None:
+        self.folder, self.gate, self.progress = folder, gate, progress
+        calls_at_once = {
+            role: player.concurrency or concurrency or player.usual_concurrency
+            for role, player in players.items()
+        }
+        self._total = len(folder.target_lines)
+        self._at_once = min(concurrency or max(calls_at_once.values()), self._total)
+        self._priced = all(player.price for player in players.values())
+        self.writer = LogWriter(folder, self._at_once)
+        self.caller = Caller(players, calls_at_once, gate, self.writer, progress)
+        self._waiting: deque[int] = deque()
+        self._ended = 0
+        self._lock = threading.Lock()
+        self._crash: BaseException | None = None
+
+    def run(self) -> None:
+        """On Ctrl-C, wait for the calls in flight and then raise; on a second, raise at once."""
+        with contextlib.closing(self.writer):
+            self._find_work()
+            # Events, since an interrupted Thread.join can take a live thread for ended.
+            ends: list[threading.Event] = []
+            try:
+                for _ in range(min(self._at_once, len(self._waiting))):
+                    end = threading.Event()
+                    threading.Thread(target=self._work, args=(end,), daemon=True).start()
+                    ends.append(end)
+                _wait_for(ends)
+            except KeyboardInterrupt:
+                self.gate.close("Interrupted.")
+                self.progress.say(
+                    f"Stopping once the calls in flight ({self.gate.in_flight}) are saved. "
+                    "Press Ctrl-C again to give them up."
+                )
+                _wait_for(ends)
+                raise
+        if self._crash:
+            raise self._crash
+
+    def _find_work(self) -> None:
+        unfinished = []
+        for number, log in enumerate(self.folder.logs()):
+            for line in log.calls:
+                self.caller.count(line)
+            if not log.finished:
+                unfinished.append((log.errors, number))
+        # Episodes that keep failing go last, so that they cannot hold up the rest.
+        self._waiting.extend(number for _, number in sorted(unfinished))
+        self._ended = self._total - len(unfinished)
+        if self.gate.calls:
+            self.progress.say(
+                f"Resuming: {self._ended} of {self._total} episodes are finished, "
+                f"and {self.gate.calls} calls are kept."
+            )
+        self.show()
+
+    def _work(self, end: threading.Event) -> None:
+        try:
+            while self.gate.reason is None and (number := self._next()) is not None:
+                self._play(number)
+        except (Stopped, Closed):
+            pass
+        except OSError as error:
+            self.gate.close(f"Cannot write to {self.folder.path}: {error.strerror or error}.")
+        except BaseException as error:
+            self._crash = self._crash or error
+            self.gate.close(f"{type(error).__name__}: {error}")
+        finally:
+            end.set()
+
+    def _next(self) -> int | None:
+        with self._lock:
+            return self._waiting.popleft() if self._waiting else None
+
+    def _play(self, number: int) -> None:
+        folder, manifest = self.folder, self.folder.manifest
+        target = folder.target(number)
+        settings = folder.game.settings.of(manifest.settings)
+        play = folder.game.play(target, settings, derive_seed(manifest.seed, target.id))
+        log = read_log(folder.log_path(number))
+        try:
+            ending = drive(play, log, folder.image, _Live(self, number, target.id))
+            end = EndLine(outcome=ending.outcome, reason=ending.reason)
+            result = f"{ending.outcome} after {len(ending.turns)} turn(s)"
+        except (CallFailed, InputError) as error:
+            end, result = EndLine(outcome="error", reason=str(error)), "error"
+        self.writer.append(number, [end])
+        reason = "" if end.outcome in ("done", "max_turns") else f" {end.reason}"
+        with self._lock:
+            self._ended += 1
+            self.progress.say(f"[{self._ended}/{self._total}] {target.id}: {result}.{reason}")
+        self.show()
+
+    def show(self) -> None:
+        cost = f", ${self.gate.spent:.2f}" if self._priced and self.gate.spent else ""
+        status = f"{self._ended} of {self._total} episodes, {self.gate.calls} calls{cost}"
+        self.progress.update(self._ended, self._total, status)
+
+
+@dataclass(frozen=True)
+class _Live:
+    runner: Runner
+    number: int
+    id: str
+
+    def answer(self, call: Call) -> Reply:
+        reply = self.runner.caller.call(self.number, self.id, call)
+        self.runner.show()
+        return reply
+
+    def keep(self, turns: tuple[Turn, ...]) -> None:
+        lines = [
+            TurnLine(messages=dict(t.messages), image=t.image, data=dict(t.data)) for t in turns
+        ]
+        self.runner.writer.append(self.number, lines)
+
+
+def _wait_for(ends: list[threading.Event]) -> None:
+    for end in ends:
+        while not end.wait(0.2):  # a wait with no time-out cannot be interrupted on Windows
+            pass

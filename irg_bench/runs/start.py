@@ -1,0 +1,78 @@
+"""Starting a run, or resuming it: everything that can be refused is, before the first call."""
+
+import contextlib
+from collections.abc import Mapping
+from pathlib import Path
+
+from irg_bench.errors import InputError
+from irg_bench.messages import Usage
+from irg_bench.players.backend import CallFailed
+from irg_bench.players.player import Player
+from irg_bench.progress import Progress
+from irg_bench.runs import writer
+from irg_bench.runs.folder import MANIFEST, RunFolder
+from irg_bench.runs.gate import Gate
+from irg_bench.runs.manifest import Manifest
+from irg_bench.runs.plan import Limits, Plan
+from irg_bench.runs.runner import Runner
+
+
+def start(
+    plan: Plan, out: Path, limits: Limits, progress: Progress
+) -> tuple[RunFolder, str | None]:
+    """Play what is left of `plan` in `out`. Returns the folder, and why it stopped if early."""
+    plan.check_prices(limits)
+    with writer.locked(out), contextlib.ExitStack() as stack:
+        players = plan.players
+        if limits.cluster:
+            from irg_bench.runs.cluster import on_cluster
+
+            players = stack.enter_context(on_cluster(limits.cluster, players, progress))
+        manifest = plan.manifest({role: player.identify() for role, player in players.items()})
+        existing = resumable(out, manifest)
+        if existing and all(log.finished for log in existing.logs()):
+            progress.say(f"Every episode in {out} is finished already.")
+            return existing, None
+        _prepare(players, manifest, progress)
+        if existing is None:
+            folder = writer.create(out, manifest, plan.targets)
+        elif existing.manifest.players != manifest.players:
+            changed = existing.manifest.model_copy(update={"players": manifest.players})
+            folder = writer.with_manifest(out, changed)
+        else:
+            folder = existing
+        gate = Gate(limits.max_calls, limits.max_cost)
+        for role, player in players.items():
+            if player.price and player.price(Usage(input_tokens=1, output_tokens=1, images=1)) == 0:
+                gate.mark_free(role)
+        with progress:
+            Runner(folder, players, limits.concurrency, gate, progress).run()
+        stopped_early = gate.reason and not all(log.finished for log in folder.logs())
+        return folder, gate.reason if stopped_early else None
+
+
+def resumable(out: Path, manifest: Manifest) -> RunFolder | None:
+    """The run in `out`, if it has answered calls. It is refused unless `manifest` continues it."""
+    if not (out / MANIFEST).exists():
+        return None
+    folder = RunFolder.open(out)
+    played = {call.role for log in folder.logs() for call in log.calls}
+    if not played:
+        return None
+    if changes := folder.manifest.changes_to(manifest, played):
+        listed = "".join(f"\n  - {change}" for change in changes)
+        raise InputError(
+            f"{out} holds a different run:{listed}\n"
+            "Give the earlier values to resume it, or another --out to start anew."
+        )
+    return folder
+
+
+def _prepare(players: Mapping[str, Player], manifest: Manifest, progress: Progress) -> None:
+    # Hosted players first, so that a missing key is reported before weights take minutes to load.
+    for role in sorted(players, key=lambda role: players[role].backend.billing is None):
+        progress.say(f"{role.capitalize()}: {manifest.player_label(role)}")
+        try:
+            players[role].prepare()
+        except CallFailed as error:
+            raise InputError(f"The {role} is not ready: {error}") from error

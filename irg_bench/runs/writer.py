@@ -1,0 +1,142 @@
+"""Writing a run folder: one process at a time, and nothing half written."""
+
+import contextlib
+import errno
+import json
+import os
+import threading
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from PIL.Image import Image
+
+from irg_bench.errors import InputError
+from irg_bench.files import PARTIAL_SUFFIX, append_lines, write_atomic
+from irg_bench.images import image_hash, png_bytes
+from irg_bench.runs.folder import MANIFEST, TARGETS, RunFolder, TargetLine, image_path
+from irg_bench.runs.log import Line
+from irg_bench.runs.manifest import Manifest
+from irg_bench.targets.target import Target
+
+_LOCK = ".lock"
+_RESERVE = ".reserve"
+_RESERVE_PER_CALL = 1 << 20
+_NO_SPACE = (errno.ENOSPC, errno.EDQUOT)
+# What a job script may put in the folder before the run starts.
+_HARMLESS = (".log", ".out", ".err", ".toml")
+
+
+@contextlib.contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Hold the folder, making it if need be. The lock goes with the process, however it ends."""
+    if path.exists() and not path.is_dir():
+        raise InputError(f"{path} is a file. Give --out a folder.")
+    is_new = not path.exists()
+    path.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(path / _LOCK, timeout=0)
+    try:
+        _refuse_foreign_files(path)
+        lock.acquire()
+    except Timeout:
+        raise InputError(
+            f"Another process is playing in {path}. Wait for it to end, or use another --out."
+        ) from None
+    try:
+        yield
+    finally:
+        unused = is_new and {entry.name for entry in path.iterdir()} <= {_LOCK}
+        lock.release()
+        if unused:
+            with contextlib.suppress(OSError):
+                (path / _LOCK).unlink(missing_ok=True)
+                path.rmdir()
+
+
+def _refuse_foreign_files(path: Path) -> None:
+    names = {e.name for e in path.iterdir() if e.name[0] != "." and e.suffix not in _HARMLESS}
+    if MANIFEST in names or not names:
+        return
+    if "episodes" not in names or not names <= {"episodes", "images", TARGETS}:
+        raise InputError(f"{path} holds other files and is not a run. Give --out a new folder.")
+    if any((path / "episodes").iterdir()):
+        raise InputError(f"{path} has episodes but no {MANIFEST}. Restore it from a copy.")
+
+
+def create(path: Path, manifest: Manifest, targets: Sequence[Target]) -> RunFolder:
+    """Lay out a run in a folder that holds no answered call. The manifest is written last."""
+    (path / "episodes").mkdir(exist_ok=True)
+    for stale in [*path.glob("episodes/*.jsonl"), path / "report.html", path / MANIFEST]:
+        stale.unlink(missing_ok=True)
+    lines = []
+    for target in targets:
+        fields = {k: v for k, v in vars(target).items() if k != "load_images"}
+        hashes = tuple(_store(path, image) for image in target.load_images())
+        lines.append(json.dumps(TargetLine(**fields, images=hashes).model_dump()) + "\n")
+    write_atomic(path / TARGETS, "".join(lines).encode())
+    return with_manifest(path, manifest)
+
+
+def with_manifest(path: Path, manifest: Manifest) -> RunFolder:
+    write_atomic(path / MANIFEST, json.dumps(manifest.model_dump(), indent=2).encode() + b"\n")
+    return RunFolder(path, manifest)
+
+
+def _store(path: Path, image: Image) -> str:
+    file = image_path(path, image_hash(image))
+    if not file.exists():
+        write_atomic(file, png_bytes(image))
+    return image_hash(image)
+
+
+class Closed(Exception):
+    """The run was abandoned, and the folder may now be another process's."""
+
+
+class LogWriter:
+    """Appends to episode logs from many threads, one thread a log.
+
+    It keeps disk space in reserve, and gives it up when the disk fills, so that the replies
+    then in flight, which are paid for, can still be written.
+    """
+
+    def __init__(self, folder: RunFolder, calls_at_once: int) -> None:
+        self._folder = folder
+        self._reserve = folder.path / _RESERVE
+        self._reserve_lock = threading.Lock()
+        self._closed = False
+        self.disk_full = False
+        for leftover in folder.path.glob(f"images/.*{PARTIAL_SUFFIX}"):
+            leftover.unlink()
+        folder.log_path(0).parent.mkdir(exist_ok=True)  # copying tools drop empty folders
+        try:
+            with self._reserve.open("wb") as file:
+                block = os.urandom(_RESERVE_PER_CALL)  # zeros take no space on some file systems
+                for _ in range(calls_at_once + 1):
+                    file.write(block)
+        except OSError:
+            self._reserve.unlink(missing_ok=True)
+            raise
+
+    def append(self, number: int, lines: Sequence[Line], image: Image | None = None) -> None:
+        """Return once the lines are on disk. The image goes first, as a line names it."""
+        try:
+            self._append(number, lines, image)
+        except OSError as error:
+            if error.errno not in _NO_SPACE:
+                raise
+            with self._reserve_lock:
+                self.disk_full = True
+                self._reserve.unlink(missing_ok=True)
+            self._append(number, lines, image)
+
+    def _append(self, number: int, lines: Sequence[Line], image: Image | None) -> None:
+        if self._closed:
+            raise Closed
+        if image is not None:
+            _store(self._folder.path, image)
+        append_lines(self._folder.log_path(number), (x.model_dump(mode="json") for x in lines))
+
+    def close(self) -> None:
+        self._closed = True
+        self._reserve.unlink(missing_ok=True)

@@ -1,0 +1,63 @@
+"""Means that weight categories equally, and their bootstrap intervals."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+_RESAMPLES = 4000
+_SEED = 0
+
+Groups = Sequence[NDArray[np.float64]]
+
+
+def grouped(values: Iterable[tuple[str, float | None]]) -> Groups:
+    """The known values of each category, sorted, so that episodes' order changes nothing."""
+    groups = defaultdict(list)
+    for category, value in values:
+        if value is not None:
+            groups[category].append(value)
+    return [np.sort(np.array(groups[name], dtype=float)) for name in sorted(groups)]
+
+
+def balanced_mean(groups: Groups) -> float | None:
+    return float(np.mean([group.mean() for group in groups])) if groups else None
+
+
+def interval(groups: Groups) -> tuple[float, float] | None:
+    """A seeded 95% interval for `balanced_mean`, resampling episodes within each category."""
+    from scipy import stats
+
+    mean, count = balanced_mean(groups), sum(map(len, groups))
+    if mean is None or count < 2:
+        return None
+    if min(map(len, groups)) < 2:
+        # One episode shows no spread within its category, so resample all as one weighted sample.
+        groups = [
+            np.concatenate([mean + (g - mean) * count / len(groups) / len(g) for g in groups])
+        ]
+    shares = np.array([group.var(ddof=1) / len(group) for group in groups])
+    if shares.sum() < 1e-18:
+        return mean, mean
+    # A plain percentile interval is too narrow on few episodes. Widen each sample to its unbiased
+    # variance, and by Student's t over z with Welch's degrees of freedom.
+    freedom = shares.sum() ** 2 / sum(
+        s**2 / (len(g) - 1) for s, g in zip(shares, groups, strict=True)
+    )
+    student = stats.t.ppf(0.975, freedom) / stats.norm.ppf(0.975)
+    widened = [g.mean() + (g - g.mean()) * student * np.sqrt(len(g) / (len(g) - 1)) for g in groups]
+    low, high = stats.bootstrap(
+        widened,
+        _mean_of_means,
+        n_resamples=_RESAMPLES,
+        batch=500,
+        method="percentile",
+        rng=np.random.default_rng(_SEED),
+    ).confidence_interval
+    return float(low), float(high)
+
+
+def _mean_of_means(*groups: NDArray[np.float64], axis: int) -> Any:
+    return np.mean([group.mean(axis=axis) for group in groups], axis=0)

@@ -1,0 +1,79 @@
+"""The scoring rules: from episodes' measurements to the figures of `irg score --json`."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, get_args
+
+from irg_bench.games.episode import Episode, Outcome
+from irg_bench.games.game import Measurement
+from irg_bench.scoring.intervals import balanced_mean, grouped, interval
+
+
+@dataclass(frozen=True)
+class Scored:
+    episode: Episode
+    #: None unless the episode is finished.
+    measurement: Measurement | None
+    #: Why the episode, or one of its turns, has no score.
+    problem: str = ""
+
+    @property
+    def score(self) -> float | None:
+        return self.measurement.score if self.measurement else None
+
+    def score_at(self, turn: int) -> float | None:
+        """An episode that has ended keeps its last score, so early stops do not bend a curve."""
+        return self.measurement.by_turn[:turn][-1] if self.measurement else None
+
+
+def summarise(scored: Sequence[Scored], measures: Iterable[str]) -> dict[str, Any]:
+    measured = [(s.episode.category, s.measurement) for s in scored if s.measurement]
+    outcomes = Counter(s.episode.outcome for s in scored)
+    unscored = sum(s.score is None for s in scored)
+    turns = max((len(m.by_turn) for _, m in measured), default=0)
+    return {
+        **_estimate((s.episode.category, s.score) for s in scored),
+        "episodes": len(scored),
+        "unscored": unscored,
+        "provisional": unscored > 0,
+        "worst_case": _if_unscored_got(scored, 0),
+        "best_case": _if_unscored_got(scored, 100),
+        "outcomes": {outcome: outcomes[outcome] for outcome in get_args(Outcome)},
+        "unfinished": outcomes[None],
+        "by_category": {
+            name: _category([s for s in scored if s.episode.category == name])
+            for name in sorted({s.episode.category for s in scored})
+        },
+        "by_turn": [
+            {"turn": turn, **_estimate((s.episode.category, s.score_at(turn)) for s in scored)}
+            for turn in range(1, turns + 1)
+        ],
+        "measures": {
+            name: balanced_mean(grouped((c, m.measures[name]) for c, m in measured))
+            for name in measures
+        },
+        "problems": [{"id": s.episode.id, "reason": s.problem} for s in scored if s.problem],
+    }
+
+
+def _estimate(values: Iterable[tuple[str, float | None]]) -> dict[str, Any]:
+    groups = grouped(values)
+    bounds = interval(groups)
+    return {
+        "score": balanced_mean(groups),
+        "ci95": [max(0.0, bounds[0]), min(100.0, bounds[1])] if bounds else None,
+    }
+
+
+def _category(scored: Sequence[Scored]) -> dict[str, Any]:
+    return {
+        **_estimate(("", s.score) for s in scored),
+        "episodes": len(scored),
+        "unscored": sum(s.score is None for s in scored),
+    }
+
+
+def _if_unscored_got(scored: Sequence[Scored], score: float) -> float | None:
+    filled = ((s.episode.category, score if s.score is None else s.score) for s in scored)
+    return balanced_mean(grouped(filled))
