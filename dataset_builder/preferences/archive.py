@@ -54,8 +54,8 @@ class Repository:
     name: str
     github: str
     commit: str
-    #: A regular expression for the paths that `convert` may read.
-    wanted: str
+    #: Regular expressions for the paths that `convert` may read. The first is for the votes.
+    wanted: tuple[str, ...]
     #: Of the files that `convert` reads.
     checksum: str
     convert: Callable[[Files], list[Triplet]]
@@ -79,9 +79,13 @@ class Repository:
             fresh.replace(kept)
         return triplets
 
-    def inner_path(self, name: str) -> str | None:
+    def is_marked_by(self, name: str) -> bool:
+        """Whether an archive or folder that holds this file is this repository."""
+        return bool(re.fullmatch(rf"(.*/)?{self.wanted[0]}", name))
+
+    def _inner_path(self, name: str) -> str | None:
         """The path in the repository, if we want this file, whatever folders lie above it."""
-        found = re.fullmatch(rf"(?:.*/)??({self.wanted})", name)
+        found = re.fullmatch(rf"(?:.*/)??({'|'.join(self.wanted)})", name)
         return found[1] if found and not re.search(r"(^|/)(\._|__MACOSX/)", name) else None
 
     def _download(self, url: str, path: Path) -> None:
@@ -102,7 +106,7 @@ class Repository:
             "missing or changed. Get that commit's archive again."
         )
         for name, size, read in members(path):
-            if (inner := self.inner_path(name)) and inner not in contents:
+            if (inner := self._inner_path(name)) and inner not in contents:
                 total += size
                 if size > MAX_BYTES or total > _MAX_READ:
                     raise mismatch

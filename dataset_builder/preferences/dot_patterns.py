@@ -69,7 +69,7 @@ DOT_PATTERNS: Repository = Repository(
     name="dot_patterns",
     github="tegorman13/dot_variability",
     commit="6cc9824afaddcd2dbb7855f757e39a8550ae8971",
-    wanted=_SITTINGS,
+    wanted=(_SITTINGS,),
     checksum="7ec5260c07b2f3e9918d8587ba1e2a276ffa708b7f21a710bacc7c90c71641e1",
     convert=_convert,
 )

@@ -51,7 +51,7 @@ LETTERS: Repository = Repository(
     name="letters",
     github="MrBrezina/context-sensitive-visual-similarity",
     commit="390eab6521cbc7b7a07ae503e94a85e4eba59f17",
-    wanted=rf"{_COUNTS}|website/[^/]+/characters/[^/]+\.svg",
+    wanted=(_COUNTS, r"website/[^/]+/characters/[^/]+\.svg"),
     checksum="e5f6dae934680842eee2223d2cbf1c056e2e926f9b574a9301dea3acf78bba39",
     convert=_convert,
 )

@@ -46,7 +46,7 @@ MATERIALS: Repository = Repository(
     name="materials",
     github="mlagunas/material-appearance-similarity",
     commit="e5fccab94462f8b245e29818a31e83253369db6e",
-    wanted=f"{_ANSWERS}|{_PICTURES}",
+    wanted=(_ANSWERS, _PICTURES),
     checksum="4e3f6db1e0a34b12d9fe236b121bc8a123db463576798539ccc72c8aa9ff9531",
     convert=_convert,
 )

@@ -13,16 +13,19 @@ _TRIED_A_REFERENCE = 10_000
 
 
 def comparisons(
-    similarity: Mapping[tuple[str, str], float], scale: float
+    similarity: Mapping[tuple[str, str], float], scale: float, *, directed: bool = False
 ) -> Iterator[tuple[str, str, str]]:
     """(reference, closer, further) wherever two pairs share an image and clearly differ.
 
     `similarity` holds each pair once, in either order; `scale` is the width of the rating scale.
+    If `directed`, only the first image of a pair is a reference.
     """
     partners: dict[str, dict[str, float]] = defaultdict(dict)
     for (x, y), value in similarity.items():
         if x != y:
-            partners[x][y] = partners[y][x] = value
+            partners[x][y] = value
+            if not directed:
+                partners[y][x] = value
     for reference, rated in sorted(partners.items()):
         # Only `random()` is promised to give the same numbers in every Python.
         draw = random.Random(reference).random
@@ -36,6 +39,6 @@ def comparisons(
         clear = [
             (reference, ranked[i], ranked[j])
             for i, j in tried
-            if rated[ranked[i]] - rated[ranked[j]] >= _MARGIN * scale * (1 - 1e-9)
+            if rated[ranked[i]] - rated[ranked[j]] >= _MARGIN * scale * (1 - 1e-9) > 0
         ]
         yield from sorted(clear, key=lambda _: draw())[:_KEPT_A_REFERENCE]

@@ -62,7 +62,7 @@ SCATTERPLOTS: Repository = Repository(
     name="scatterplots",
     github="nyuvis/scatter-plot-similarity",
     commit="94ed323791062e92d112881ab7d1c5aa1eecba03",
-    wanted=r"data/all\.json|plots/[^/]+\.png",
+    wanted=(r"data/all\.json", r"plots/[^/]+\.png"),
     checksum="da3900fb39922f15be31424a6ed6b00971903890b7eb95f34509b15b74ff78b3",
     convert=_convert,
 )

@@ -1,29 +1,30 @@
 """What a SOURCE names: a published study, NAME=PATH, or a path whose contents tell."""
 
-from collections.abc import Sequence
+import re
+import warnings
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from dataset_builder.preferences.archive import members
+from dataset_builder.preferences.bapps import bapps_subsets, read_bapps
 from dataset_builder.preferences.dot_patterns import DOT_PATTERNS
 from dataset_builder.preferences.letters import LETTERS
 from dataset_builder.preferences.materials import MATERIALS
+from dataset_builder.preferences.nights import is_nights, read_nights
+from dataset_builder.preferences.own_tables import read_own_table
 from dataset_builder.preferences.scatterplots import SCATTERPLOTS
 from dataset_builder.preferences.splits import Contents, assign_splits, shuffle_sides, without_leaks
-from irg_bench.errors import unknown
-from irg_bench.judges.triplets import Triplet
+from irg_bench import tables
+from irg_bench.errors import InputError, unknown
+from irg_bench.judges.triplets import SPLITS, Triplet
 
 REPOSITORIES = {r.name: r for r in (LETTERS, MATERIALS, SCATTERPLOTS, DOT_PATTERNS)}
-
-
-def read_source(source: str) -> list[Triplet]:
-    if source in REPOSITORIES:
-        return REPOSITORIES[source].load()
-    name, equals, path = source.partition("=")
-    if equals and name in REPOSITORIES:
-        return REPOSITORIES[name].load(Path(path))
-    for repository in REPOSITORIES.values():
-        if Path(source).name.startswith(repository.name):
-            return repository.load(Path(source))
-    raise unknown("preference source", source, REPOSITORIES)
+_LOCAL_ONLY: dict[str, Callable[[Path], list[Triplet]]] = {
+    "bapps": read_bapps,
+    "nights": read_nights,
+}
+_TABLES = tables.SUFFIXES | tables.OTHER_SUFFIXES
+_USUAL_STEMS = ("triplets", "ratings", "votes")
 
 
 def load_source(source: str, *, seed: int = 0, spanning: bool = False) -> list[Triplet]:
@@ -40,5 +41,74 @@ def load_sources(sources: Sequence[str], *, seed: int = 0, spanning: bool = Fals
     contents = Contents()
     triplets: list[Triplet] = []
     for source in sources:
-        triplets += shuffle_sides(assign_splits(read_source(source), seed, contents), seed)
-    return [t for t in without_leaks(triplets, contents) if spanning or t.split]
+        found = _read(str(source))
+        if not found:
+            raise InputError(
+                f"{source} gives no triplets. It needs votes, or ratings of one image against two "
+                "others that differ by a fifth of the scale."
+            )
+        if twice := {t.source for t in found} & {t.source for t in triplets}:
+            raise InputError(
+                f"Two sources are named {min(twice)!r}. Give each once, and name a table of your "
+                "own with NAME=PATH."
+            )
+        triplets += shuffle_sides(assign_splits(found, seed, contents), seed)
+    triplets = without_leaks(triplets, contents)
+    _note_empty_splits(triplets)
+    return [t for t in triplets if spanning or t.split]
+
+
+def _read(source: str) -> list[Triplet]:
+    if source in REPOSITORIES:
+        return REPOSITORIES[source].load()
+    named = re.fullmatch(r"([\w.-]+)=(.*)", source)
+    name, location = named.groups() if named and not Path(source).exists() else (None, source)
+    path = Path(location).expanduser()
+    if not location or not path.exists():
+        if source in _LOCAL_ONLY:
+            raise InputError(f"Download and unpack {source} yourself, then give {source}=PATH.")
+        if re.fullmatch(r"[\w-]+", source):
+            raise unknown("preference source or path", source, [*REPOSITORIES, *_LOCAL_ONLY])
+        raise InputError(f"There is no file or folder {location!r}.")
+    if name in REPOSITORIES:
+        return REPOSITORIES[name].load(path)
+    if name in _LOCAL_ONLY:
+        return _LOCAL_ONLY[name](path)
+    return _recognise(path, name)
+
+
+def _recognise(path: Path, name: str | None) -> list[Triplet]:
+    if is_nights(path):
+        return read_nights(path)
+    if path.is_dir() and bapps_subsets(path):
+        return read_bapps(path)
+    if path.is_file() and path.suffix.lower() in {*_TABLES, ".txt"}:
+        return _read_table(path, name)
+    inside = sorted(p for p in path.glob("[!.~]*") if p.suffix.lower() in _TABLES)
+    usual = [p for p in inside if p.stem.lower() in _USUAL_STEMS]
+    if len(usual) == 1:
+        return _read_table(usual[0], name)
+    for member, _, _ in members(path):
+        for repository in REPOSITORIES.values():
+            if repository.is_marked_by(member):
+                return repository.load(path)
+    if len(inside) == 1:
+        return _read_table(inside[0], name)
+    if inside:
+        raise InputError(f"{path} holds {', '.join(p.name for p in inside)}. Name one table.")
+    raise InputError(
+        f"{path} is not a preference source. Give a triplet or rating table, a study's folder, a "
+        f"built dataset, an unpacked BAPPS or NIGHTS, or the archive of {', '.join(REPOSITORIES)}."
+    )
+
+
+def _read_table(path: Path, name: str | None) -> list[Triplet]:
+    telling = path.absolute().parent.name if path.stem.lower() in _USUAL_STEMS else path.stem
+    return read_own_table(path, name or telling or path.stem)
+
+
+def _note_empty_splits(triplets: Sequence[Triplet]) -> None:
+    present = {(t.source, t.split) for t in triplets}
+    for source in sorted({source for source, _ in present}):
+        if empty := [split for split in SPLITS if (source, split) not in present]:
+            warnings.warn(f"{source} has no triplets for {' or '.join(empty)}.", stacklevel=1)

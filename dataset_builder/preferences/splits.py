@@ -16,6 +16,7 @@ _SHARES: Mapping[Split, float] = {"train": 0.5, "validation": 0.25, "test": 0.25
 # Where all images meet, a part with a share s of the images keeps only s³ of the triplets.
 _SHARES_OF_IMAGES: Mapping[Split, float] = {"train": 0.4, "validation": 0.3, "test": 0.3}
 _SHARES_OF_TRAIN: Mapping[Split, float] = {"train": 0.9, "validation": 0.1}
+_DEALS = 12
 
 
 class Contents(dict[Picture, str]):
@@ -83,28 +84,37 @@ def _divide(
         split_of = _deal(triplets, units, shares, seed)
         return [replace(t, split=split_of[unit]) for t, unit in zip(triplets, units, strict=True)]
 
-    # Too much hangs together. Each image goes with the group that it is the reference of, or
-    # else with those that use it most, and only the triplets inside one split remain.
-    split_of = _deal(triplets, [t.group for t in triplets], shares_of_images, seed)
-    uses: dict[str, Counter[Split]] = defaultdict(Counter)
-    for triplet in triplets:
-        for picture in (triplet.a, triplet.b):
-            uses[contents[picture]][split_of[triplet.group]] += 1
-    home = {image: counts.most_common(1)[0][0] for image, counts in uses.items()}
-    home |= {contents[t.reference]: split_of[t.group] for t in triplets}
+    # Too much hangs together, so only the triplets inside one split can remain. How many do is
+    # a matter of luck: take the deal that leaves the smallest split largest. Votes play no part.
+    groups = [t.group for t in triplets]
+    images = [[contents[picture] for picture in t.pictures] for t in triplets]
+    deals = (_deal(triplets, groups, shares_of_images, [seed, n]) for n in range(_DEALS))
+    best = max(
+        (_inside([split_of[group] for group in groups], images) for split_of in deals),
+        key=lambda splits: min(splits.count(split) for split in shares),
+    )
+    return [replace(t, split=split) for t, split in zip(triplets, best, strict=True)]
+
+
+def _inside(splits: Sequence[Split], images: Sequence[Sequence[str]]) -> list[Split | None]:
+    """Each image goes where it is a reference, or else where it is used most; triplets follow."""
+    home = {three[0]: split for split, three in zip(splits, images, strict=True)}
+    uses = Counter(
+        (image, split)
+        for split, three in zip(splits, images, strict=True)
+        for image in three
+        if image not in home
+    )
+    for (image, split), _ in uses.most_common():
+        home.setdefault(image, split)
     return [
-        replace(
-            t,
-            split=split_of[t.group]
-            if all(home[contents[picture]] == split_of[t.group] for picture in t.pictures)
-            else None,
-        )
-        for t in triplets
+        split if split == home[reference] == home[a] == home[b] else None
+        for split, (reference, a, b) in zip(splits, images, strict=True)
     ]
 
 
 def _deal(
-    triplets: Sequence[Triplet], units: Sequence[str], shares: Mapping[Split, float], seed: int
+    triplets: Sequence[Triplet], units: Sequence[str], shares: Mapping[Split, float], seed: object
 ) -> dict[str, Split]:
     """Deals units like cards, a category at a time, each to the split furthest below its share."""
     sizes = Counter(units)
