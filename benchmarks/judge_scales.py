@@ -7,6 +7,7 @@ Each image is a target, and the next in its list is its unrelated image.
 
 import argparse
 import io
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import mean
 
@@ -14,6 +15,7 @@ import numpy as np
 from PIL import Image
 
 from irg_bench.images import load_image
+from irg_bench.judges.judge import Verdict
 from irg_bench.judges.registry import get_judge
 
 
@@ -21,6 +23,11 @@ def jpeg(image: Image.Image) -> Image.Image:
     buffer = io.BytesIO()
     image.save(buffer, "JPEG", quality=75)
     return load_image(buffer.getvalue())
+
+
+def cell(verdicts: Sequence[Verdict]) -> str:
+    score = f"{mean(verdict.score for verdict in verdicts):.1f}"
+    return f"{score} ({mean(float(v.raw) for v in verdicts):.2f})" if verdicts[0].raw else score
 
 
 def main() -> None:
@@ -40,10 +47,7 @@ def main() -> None:
                 judge.score(target, [jpeg(target), other, blank, noise])
                 for target, other in zip(images, [*images[1:], images[0]], strict=True)
             ]
-            cells = [
-                f"{mean(v.score for v in column):.1f} ({mean(float(v.raw or 'nan') for v in column):.2f})"
-                for column in zip(*rows, strict=True)
-            ]
+            cells = map(cell, zip(*rows, strict=True))
             print("|", " | ".join([judge.name, kind, *cells]), "|", flush=True)
 
 

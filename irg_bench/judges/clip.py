@@ -9,7 +9,7 @@ CLIP = Family(
     default_model="openai/clip-vit-base-patch32",
     tower="CLIPVisionModelWithProjection",
     output="image_embeds",
-    unrelated=0.65,
+    unrelated=0.7,
     note="zero point assumed, not measured",
 )
 

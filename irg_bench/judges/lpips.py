@@ -89,8 +89,8 @@ def _download() -> Any:
         return wanted.get_state_dict(progress=True, check_hash=True, weights_only=True)
     except (OSError, RuntimeError) as error:
         raise InputError(
-            f"The lpips judge needs torchvision's AlexNet, which could not be downloaded ({error}). "
-            f"Fetch {wanted.url} on another machine and name it: lpips,weights=FILE"
+            f"The lpips judge needs torchvision's AlexNet, which could not be downloaded "
+            f"({error}). Fetch {wanted.url} elsewhere and name it: lpips,weights=FILE"
         ) from error
 
 

@@ -9,7 +9,7 @@ SIGLIP = Family(
     default_model="google/siglip-base-patch16-224",
     tower="SiglipVisionModel",
     output="pooler_output",
-    unrelated=0.65,
+    unrelated=0.7,
 )
 
 

@@ -55,8 +55,13 @@ def save_tiny_clip(folder, seed=0):
     """The real classes and file layout, with small random weights."""
     from transformers import CLIPConfig, CLIPImageProcessor, CLIPModel
 
-    tower = dict(hidden_size=32, intermediate_size=32, num_hidden_layers=1, num_attention_heads=2)
-    vision = tower | dict(image_size=32, patch_size=8)
+    tower = {
+        "hidden_size": 32,
+        "intermediate_size": 32,
+        "num_hidden_layers": 1,
+        "num_attention_heads": 2,
+    }
+    vision = tower | {"image_size": 32, "patch_size": 8}
     torch.manual_seed(seed)
     model = CLIPModel(CLIPConfig(text_config=tower, vision_config=vision, projection_dim=24)).eval()
     processor = CLIPImageProcessor(size={"shortest_edge": 32}, crop_size=32)
@@ -97,7 +102,7 @@ def test_the_far_end_of_a_wide_image_is_seen(name, request):
 
 def test_ssim_is_scikit_images(ssim):
     a, b = bars(side=256), Image.blend(bars((90, 120, 100), 256), noise(256), 0.1)
-    options = dict(gaussian_weights=True, use_sample_covariance=False, channel_axis=2)
+    options = {"gaussian_weights": True, "use_sample_covariance": False, "channel_axis": 2}
     expected = structural_similarity(np.asarray(a), np.asarray(b), **options)
     assert float(ssim.score(a, [b])[0].raw) == pytest.approx(expected, abs=1e-6)
 
