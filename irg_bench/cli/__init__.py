@@ -1,10 +1,14 @@
 """The `irg` command. Each file here is one command, and imports what it needs when it runs."""
 
 import sys
+import warnings
 from collections.abc import Sequence
 
 import typer
 
+from irg_bench.cli.report import report
+from irg_bench.cli.run import run
+from irg_bench.cli.score import score
 from irg_bench.errors import InputError
 
 app = typer.Typer(
@@ -14,13 +18,20 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(run)
+app.command()(score)
+app.command()(report)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    # A notice is for the user, who has no use for the line of our code that raised it.
+    warnings.formatwarning = lambda message, *where, **line: f"Warning: {message}\n"
     try:
         app(arguments, prog_name="irg")
     except InputError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        from irg_bench.terminal import printable
+
+        print(f"Error: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)
     except OSError as error:
         where = f": {error.filename}" if error.filename else ""

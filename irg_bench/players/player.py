@@ -71,6 +71,11 @@ class Player:
 
         return price_of(self.backend.billing, self.own_prices)
 
+    @property
+    def free(self) -> bool:
+        some = Usage(input_tokens=1000, output_tokens=1000, images=1)
+        return self.price is not None and self.price(some) == 0
+
     def identify(self) -> dict[str, Any]:
         """All that decides this player's replies, as JSON, under a `name` fit to show."""
         if self.baseline:

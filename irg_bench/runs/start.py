@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from irg_bench.errors import InputError
-from irg_bench.messages import Usage
 from irg_bench.players.backend import CallFailed
 from irg_bench.players.player import Player
 from irg_bench.progress import Progress
@@ -43,7 +42,7 @@ def start(
             folder = existing
         gate = Gate(limits.max_calls, limits.max_cost)
         for role, player in players.items():
-            if player.price and player.price(Usage(input_tokens=1, output_tokens=1, images=1)) == 0:
+            if player.free:
                 gate.mark_free(role)
         with progress:
             Runner(folder, players, limits.concurrency, gate, progress).run()

@@ -1,0 +1,31 @@
+"""`irg report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from irg_bench.cli.score import JudgeOption, RunArgument
+from irg_bench.errors import InputError
+
+
+def report(
+    folder: RunArgument,
+    output: Annotated[
+        Path | None,
+        typer.Option("-o", "--output", metavar="FILE.html", help="Default: DIR/report.html."),
+    ] = None,
+    judge: JudgeOption = None,
+) -> None:
+    """Write a run's report, one HTML file that works offline."""
+    from irg_bench.judges import DEFAULT_JUDGE, get_judge
+    from irg_bench.progress import Progress
+    from irg_bench.report.page import write_report
+    from irg_bench.runs.folder import RunFolder
+    from irg_bench.scoring.run import score_run
+
+    if output and (output.is_dir() or output.suffix.lower() not in (".html", ".htm")):
+        raise InputError(f"-o takes the name of an .html file, not {output}.")
+    run = RunFolder.open(folder.expanduser())
+    scores = score_run(run, get_judge(judge or DEFAULT_JUDGE), Progress())
+    print(f"Report: {write_report(run, scores, output and output.expanduser()).absolute()}")

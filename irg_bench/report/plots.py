@@ -1,0 +1,75 @@
+"""The report's plots, as SVG."""
+
+import contextlib
+import io
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import matplotlib.style
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+_INK = "#2457a6"
+_STYLE = {
+    "font.size": 10,
+    "font.family": "sans-serif",
+    "font.sans-serif": ["DejaVu Sans", "Arial"],
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "#8a919c",
+    "axes.axisbelow": True,
+    "grid.color": "#e4e7ec",
+    "text.parse_math": False,  # a category may be called "$5 or $10"
+    "svg.fonttype": "none",  # the browser has fonts for every script
+    "svg.hashsalt": "irg",
+}
+_LONGEST_NAME = 24
+
+
+def by_category(categories: Mapping[str, Mapping[str, Any]]) -> bytes:
+    svg = io.BytesIO()
+    with _axes(svg, height=max(3.0, 0.6 + 0.28 * len(categories))) as axes:
+        for row, part in enumerate(categories.values()):
+            if part["ci95"]:
+                axes.plot(part["ci95"], [row, row], color=_INK, alpha=0.35, linewidth=5)
+            if part["score"] is not None:
+                axes.plot(part["score"], row, "o", color=_INK, clip_on=False)
+        names = [n if len(n) <= _LONGEST_NAME else n[: _LONGEST_NAME - 1] + "…" for n in categories]
+        axes.set_yticks(range(len(names)), ["".join(filter(str.isprintable, n)) for n in names])
+        axes.set(ylim=(len(names) - 0.4, -0.6), xlabel="Final score")
+        axes.set_xlim(0, _top(list(categories.values())))
+        axes.grid(axis="x")
+    return svg.getvalue()
+
+
+def by_turn(turns: Sequence[Mapping[str, Any]]) -> bytes:
+    svg = io.BytesIO()
+    with _axes(svg, height=3.0) as axes:
+        scored = [turn for turn in turns if turn["score"] is not None]
+        for turn in scored:
+            if turn["ci95"]:
+                axes.plot([turn["turn"]] * 2, turn["ci95"], color=_INK, alpha=0.35, linewidth=5)
+        x, y = [turn["turn"] for turn in scored], [turn["score"] for turn in scored]
+        axes.plot(x, y, "o-", color=_INK, clip_on=False)
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        axes.set(xlim=(0.6, max(len(turns), 1) + 0.4), xlabel="Turn", ylabel="Score")
+        axes.set_ylim(0, _top(scored))
+        axes.grid(axis="y")
+    return svg.getvalue()
+
+
+def _top(estimates: Sequence[Mapping[str, Any]]) -> int:
+    """A round end for the axis, so that low scores can be told apart."""
+    highest = max((e["ci95"][1] if e["ci95"] else e["score"] or 0 for e in estimates), default=0)
+    return next((top for top in (10, 25, 50) if highest <= 0.9 * top), 100)
+
+
+@contextlib.contextmanager
+def _axes(into: io.BytesIO, height: float) -> Iterator[Axes]:
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure = Figure(figsize=(5.4, height), layout="constrained")
+        yield figure.add_subplot()
+        figure.savefig(into, format="svg", metadata={"Date": None, "Creator": None})

@@ -1,0 +1,82 @@
+"""The score table in the terminal."""
+
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.table import Table
+
+from irg_bench.players.player import Player
+from irg_bench.report import wording
+from irg_bench.runs.folder import RunFolder
+from irg_bench.runs.plan import Plan
+from irg_bench.terminal import console, printable
+
+_PROBLEMS_SHOWN = 5
+
+
+def print_scores(folder: RunFolder, summary: wording.Summary) -> None:
+    out = console()
+    for label, value in wording.setup(folder, summary):
+        out.print(printable(f"{label + ':':<11}{value}"))
+    rows = [
+        [
+            name,
+            f"{part['episodes'] - part['unscored']}/{part['episodes']}",
+            wording.number(part["score"]),
+            wording.span(part["ci95"]),
+        ]
+        for name, part in [*summary["by_category"].items(), ("Overall", summary)]
+    ]
+    scores = table(("Category", "Scored", "Score", "95% interval"), rows[:-1])
+    scores.add_section()
+    scores.add_row(*rows[-1], style="bold")
+    out.print(scores)
+    if notice := wording.provisional_notice(summary):
+        out.print(notice, style="bold")
+    turns = "  ".join(wording.number(turn["score"]) for turn in summary["by_turn"])
+    lines = [("By turn", turns or wording.NONE), *wording.measures(folder, summary)]
+    for label, value in [*lines, ("Outcomes", wording.outcomes(summary))]:
+        out.print(f"{label + ':':<25}{value}")
+    out.print(table(wording.USAGE_COLUMNS, wording.usage_rows(summary)))
+    _print_problems(summary)
+
+
+def print_plan(plan: Plan) -> None:
+    out, calls = console(), plan.most_calls()
+    settings = ", ".join(f"{name} {value}" for name, value in plan.settings)
+    out.print(printable(f"{len(plan.targets)} episodes from {plan.dataset.name}; {settings}."))
+    rows = [
+        [f"{role}: {player.spec.name}", *(f"{n:,}" for n in calls[role]), _price_note(player)]
+        for role, player in plan.players.items()
+    ]
+    out.print(table(("Player", "Every turn played", "Every reply asked again", "Price"), rows))
+    usual, worst = (sum(column) for column in zip(*calls.values(), strict=True))
+    out.print(
+        f"At most {worst} calls, or {usual} if every reply can be used. "
+        "Attempts that bring no reply are not counted. Nothing was called or written."
+    )
+
+
+def _price_note(player: Player) -> str:
+    return "unknown" if player.price is None else "free" if player.free else "known"
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
+    """Names on the left, figures on the right."""
+    made = Table(box=box.HORIZONTALS, pad_edge=False)
+    for index, name in enumerate(columns):
+        made.add_column(name, justify="right" if index else "left", overflow="fold")
+    for row in rows:
+        made.add_row(*map(printable, row))
+    return made
+
+
+def _print_problems(summary: wording.Summary) -> None:
+    by_reason: dict[str, list[str]] = {}
+    for problem in summary["problems"]:
+        by_reason.setdefault(problem["reason"], []).append(problem["id"])
+    for reason, ids in list(by_reason.items())[:_PROBLEMS_SHOWN]:
+        others = f" and {len(ids) - 1} more" if ids[1:] else ""
+        console().print(printable(f"{ids[0]}{others}: {reason}"))
+    if len(by_reason) > _PROBLEMS_SHOWN:
+        console().print(f"--json lists {len(by_reason) - _PROBLEMS_SHOWN} more reasons.")

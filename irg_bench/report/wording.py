@@ -1,0 +1,87 @@
+"""How a score's figures are worded, the same in the terminal and on the page."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from irg_bench.runs.folder import RunFolder
+
+NONE = "–"
+Summary = Mapping[str, Any]
+
+
+def number(value: float | None) -> str:
+    return NONE if value is None else f"{round(value, 1) + 0.0:.1f}"  # + 0.0 turns -0.0 into 0.0
+
+
+def span(bounds: Sequence[float] | None) -> str:
+    return f"{number(bounds[0])} to {number(bounds[1])}" if bounds else NONE
+
+
+def judge_label(judge: Mapping[str, str]) -> str:
+    return f"{judge['name']} ({judge['note']})" if judge["note"] else judge["name"]
+
+
+def provisional_notice(summary: Summary) -> str:
+    if not summary["provisional"]:
+        return ""
+    return (
+        f"Provisional: {summary['unscored']} of {summary['episodes']} episodes are unscored. "
+        f"The full score lies between {number(summary['worst_case'])} "
+        f"and {number(summary['best_case'])}."
+    )
+
+
+def outcomes(summary: Summary) -> str:
+    counts = {**summary["outcomes"], "unfinished": summary["unfinished"]}
+    return ", ".join(f"{count} {outcome}" for outcome, count in counts.items() if count)
+
+
+def measures(folder: RunFolder, summary: Summary) -> list[tuple[str, str]]:
+    def shown(name: str) -> str:
+        value = summary["measures"][name]
+        return f"{value:.0%}" if name.startswith("share_") and value is not None else number(value)
+
+    return [(label, shown(name)) for name, label in folder.game.measure_labels.items()]
+
+
+def setup(folder: RunFolder, summary: Summary) -> list[tuple[str, str]]:
+    """What must match for two scores to be compared."""
+    manifest, dataset = folder.manifest, folder.manifest.dataset
+    settings = ", ".join(f"{name} {value}" for name, value in manifest.settings.items())
+    standard = manifest.settings == folder.game.settings().model_dump(mode="json")
+    return [
+        *((role.capitalize(), manifest.player_label(role)) for role in manifest.players),
+        (
+            "Targets",
+            f"{summary['episodes']} of {dataset.size} from {dataset.name}, {dataset.split} "
+            f"(content {dataset.content_hash[:10]})",
+        ),
+        (
+            "Protocol",
+            f"{settings} ({'the defaults' if standard else 'not the defaults'}; "
+            f"prompts {manifest.prompts_hash[:10]})",
+        ),
+        ("Judge", judge_label(summary["judge"])),
+    ]
+
+
+USAGE_COLUMNS = ("Role", "Calls", "Failed", "Tokens in", "Tokens out", "Images", "s a call", "Cost")
+
+
+def usage_rows(summary: Summary) -> list[list[str]]:
+    counts = ("calls", "failed_attempts", "input_tokens", "output_tokens", "images")
+    return [
+        [
+            role,
+            *(f"{used[name]:,}" for name in counts),
+            number(used["seconds"] / used["calls"] if used["calls"] else None),
+            _dollars(used["cost"]),
+        ]
+        for role, used in summary["usage"].items()
+    ]
+
+
+def _dollars(cost: float | None) -> str:
+    if cost is None:
+        return "unknown"
+    return f"${cost:,.2f}" if cost >= 1 else f"${cost:.4f}" if cost else NONE
