@@ -47,6 +47,7 @@ _BRIEF = _any_of(r"per[-_ ]?(minute|second)|retryDelay|RESOURCE_EXHAUSTED")
 _NO_MODEL = _any_of(
     r"model_not_(found|supported)|server is pinned to|(invalid|unknown) model\b|not a valid model",
     r"\bmodel\b[^\n]{0,200}(not found|does not exist)",
+    r'"model: |models/\S+ is not found',
 )
 _NO_VISION = _any_of(
     r"image input is not supported|not a multimodal model|only supported by certain models",
@@ -98,6 +99,10 @@ class Rejection(Exception):
         )
 
 
+def is_refusal(text: str) -> bool:
+    return bool(_REFUSAL.search(text))
+
+
 def causes(error: BaseException | None) -> Iterator[BaseException]:
     """The error and those that an SDK wrapped in it."""
     while error is not None:
@@ -143,7 +148,7 @@ def interpret(rejection: Rejection, said: str, key_name: str) -> Reply | CallFai
         return Reply(stop="context_overflow", detail=said)
     if status >= 500 or status in (408, 409, 425, 499):
         return TryAgain(f"the server failed {quote}", retry_after(rejection))
-    if _REFUSAL.search(body):
+    if is_refusal(body):
         return Reply(stop="refusal", detail=said)
     if rejection.lacks_model or status in (404, 405, 410) or status < 400:
         return StopRun(f"no such model there {quote}. Check the model's name and base_url=.")

@@ -4,21 +4,19 @@ import importlib
 import json
 import threading
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import httpx2
 
 from irg_bench.errors import InputError
-from irg_bench.messages import Reply
+from irg_bench.messages import Reply, Usage
 from irg_bench.players.backend import Billing, CallFailed, StopRun, TryAgain
 from irg_bench.players.faults import Rejection, causes, interpret, rejection_in
 from irg_bench.players.service import Service
 
 #: Room for hidden reasoning or a long SVG, yet below every current model's own limit.
 MAX_TOKENS = 16_384
-#: A check before the run is not worth waiting ten minutes for.
-CHECK_SECONDS = 20
 
 
 @dataclass(frozen=True)
@@ -59,7 +57,7 @@ class Hosted:
 
     def __call__(self, request: Any) -> Reply:
         try:
-            return self.ask(self._client(), request)
+            return self._vetted(self.ask(self._client(), request))
         except InputError as error:
             raise StopRun(str(error)) from None
         except Exception as error:
@@ -67,8 +65,14 @@ class Hosted:
         if isinstance(outcome, Reply):
             return outcome
         # Raised out here so that it carries no SDK exception, whose text may hold the key.
-        outcome.args = (f"{self.service.name}: {outcome}",)
+        outcome.args = (f"{self.service.name}: {str(outcome).removesuffix('.')}.",)
         raise outcome
+
+    def _vetted(self, reply: Reply) -> Reply:
+        if self.billing and reply.text and reply.usage == Usage():
+            note = f"{self.service.name} reports no token counts, so its cost is not counted"
+            return replace(reply, warnings=(*reply.warnings, note))
+        return reply
 
     def _client(self) -> Any:
         with self._lock:
@@ -107,7 +111,3 @@ def import_extra(module: str, extra: str) -> Any:
             f"The {extra}: back end needs an extra. Install irg-bench with it: "
             f"pip install '.[{extra}]' in its source folder."
         ) from None
-
-
-def timeouts(seconds: float) -> httpx2.Timeout:
-    return httpx2.Timeout(seconds, connect=min(seconds, CHECK_SECONDS))

@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Callable
 from typing import Any, ClassVar, Literal
 
 import httpx2
@@ -13,7 +14,7 @@ from irg_bench.messages import ChatRequest, DrawRequest, Reply, Usage
 from irg_bench.players.backend import Backend, StopRun, TryAgain
 from irg_bench.players.completions import CompletionOptions, complete
 from irg_bench.players.faults import rejection_in
-from irg_bench.players.hosted import CHECK_SECONDS, Hosted, timeouts
+from irg_bench.players.hosted import Hosted
 from irg_bench.players.payloads import (
     count,
     decode_image,
@@ -83,24 +84,25 @@ def _service(spec: Spec, options: ServiceOptions) -> Service:
     return Service(spec.name, options, ("OPENAI_API_KEY",), "OPENAI_BASE_URL", "api.openai.com")
 
 
-def _backend(spec: Spec, service: Service, ask: Any) -> Backend:
+def _backend(spec: Spec, service: Service, ask: Callable[[Any, Any], Reply]) -> Backend:
     def connect() -> Any:
         import openai
 
         return openai.OpenAI(
             api_key=service.key(),
             base_url=service.url or _OWN_URL,
-            timeout=timeouts(service.options.timeout),
+            timeout=service.timeouts,
             max_retries=0,
         )
 
-    billing = None if service.is_private else service.billing("openai", spec.model)
+    draws = isinstance(service.options, DrawOptions)
+    billing = None if service.is_private else service.billing("openai", spec.model, draws)
     check = functools.partial(_check, spec.model, service)
     return Hosted(service, billing, connect, check, ask)
 
 
 def _check(model: str, service: Service, client: Any) -> None:
-    client = client.with_options(timeout=min(service.options.timeout, CHECK_SECONDS))
+    client = client.with_options(timeout=service.check_seconds)
     try:
         listed = from_json(client.get("/models", cast_to=bytes, options=_SIGNED))["data"]
     except Exception as error:

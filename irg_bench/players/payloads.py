@@ -43,7 +43,7 @@ def picture(image: Image, lossy: bool = False) -> Picture:
 
 def _jpeg_bytes(image: Image) -> bytes:
     buffer = io.BytesIO()
-    image.copy().save(buffer, "JPEG", quality=90)
+    image.copy().save(buffer, "JPEG", quality=95)
     return buffer.getvalue()
 
 

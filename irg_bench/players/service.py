@@ -8,17 +8,23 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 from urllib.parse import unquote, urlsplit
 
+import httpx2
 from pydantic import Field, field_validator
 
 from irg_bench.errors import InputError
 from irg_bench.players.backend import Billing, Options
 
+_PRICED_APART = ("service_tier", "serviceTier", "speed", "inference_geo")
 _LOCAL_NAMES = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
 # Servers echo keys with the middle masked, which a search for the whole key would miss.
 _KEY_SHAPES = re.compile(r"\b(?:sk-|hf_|AIza)[\w*.-]{8,}|(?<=Bearer )\S{8,}")
 _URL_SECRETS = re.compile(
     r"(?<=://)[^/\s]*@|(?<=[?&])[\w-]*(?:key|token|sig)[\w-]*=[^\s&'\"]+", re.I
 )
+
+
+class DrawBilling(Billing):
+    """Of a model that is asked for pictures, which a price list's rates for text do not cover."""
 
 
 class ServiceOptions(Options):
@@ -50,7 +56,7 @@ class ServiceOptions(Options):
 class Service:
     name: str
     options: ServiceOptions
-    #: The provider's usual variables for a key; the first that is set is used.
+    #: The provider's usual variables for a key; the first that is set is used, the last advised.
     key_names: tuple[str, ...]
     #: The provider's usual variable for another address.
     url_name: str
@@ -81,9 +87,23 @@ class Service:
         """Whether calls go to the provider itself, in any of its regions."""
         return self.host is None or f".{self.host}".endswith(f".{self.own_host}")
 
-    def billing(self, provider: str, model: str) -> Billing:
-        """A gateway sets its own prices, so it is billed under its host's name."""
-        return Billing(provider if self.is_own else str(self.host), model)
+    def billing(self, provider: str, model: str, draws: bool = False) -> Billing:
+        """A gateway, a region and a service tier have prices of their own, and so other names."""
+        if self.host not in (None, self.own_host):
+            provider = str(self.host)
+        for name in _PRICED_APART:
+            if self.options.extra_body.get(name) not in (None, "auto", "default", "standard"):
+                provider += f", {name}"
+        return (DrawBilling if draws else Billing)(provider, model)
+
+    @property
+    def timeouts(self) -> httpx2.Timeout:
+        return httpx2.Timeout(self.options.timeout, connect=self.check_seconds)
+
+    @property
+    def check_seconds(self) -> float:
+        """A connection, or a check before the run, is not worth waiting ten minutes for."""
+        return min(self.options.timeout, 20)
 
     @property
     def is_private(self) -> bool:
@@ -97,7 +117,7 @@ class Service:
 
     @property
     def key_name(self) -> str:
-        usual = next((name for name in self.key_names if os.environ.get(name)), self.key_names[0])
+        usual = next((name for name in self.key_names if os.environ.get(name)), self.key_names[-1])
         return self.options.api_key_env or usual
 
     def key(self, stored: str | None = None) -> str:
