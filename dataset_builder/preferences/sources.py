@@ -14,6 +14,7 @@ from dataset_builder.preferences.nights import is_nights, read_nights
 from dataset_builder.preferences.own_tables import read_own_table
 from dataset_builder.preferences.scatterplots import SCATTERPLOTS
 from dataset_builder.preferences.splits import Contents, assign_splits, shuffle_sides, without_leaks
+from dataset_builder.preferences.stored import read_stored, stored_files
 from irg_bench import tables
 from irg_bench.errors import InputError, unknown
 from irg_bench.judges.triplets import SPLITS, Triplet
@@ -41,7 +42,7 @@ def load_sources(sources: Sequence[str], *, seed: int = 0, spanning: bool = Fals
     contents = Contents()
     triplets: list[Triplet] = []
     for source in sources:
-        found = _read(str(source))
+        found = _load(str(source), seed, contents)
         if not found:
             raise InputError(
                 f"{source} gives no triplets. It needs votes, or ratings of one image against two "
@@ -52,15 +53,25 @@ def load_sources(sources: Sequence[str], *, seed: int = 0, spanning: bool = Fals
                 f"Two sources are named {min(twice)!r}. Give each once, and name a table of your "
                 "own with NAME=PATH."
             )
-        triplets += shuffle_sides(assign_splits(found, seed, contents), seed)
+        triplets += found
     triplets = without_leaks(triplets, contents)
     _note_empty_splits(triplets)
     return [t for t in triplets if spanning or t.split]
 
 
-def _read(source: str) -> list[Triplet]:
+def _load(source: str, seed: int, contents: Contents) -> list[Triplet]:
     if source in REPOSITORIES:
-        return REPOSITORIES[source].load()
+        found = REPOSITORIES[source].load()
+    else:
+        name, path = _parse(source)
+        # A built dataset is read as it was published, whatever the seed.
+        if stored_files(path):
+            return read_stored(path)
+        found = _read(path, name)
+    return shuffle_sides(assign_splits(found, seed, contents), seed)
+
+
+def _parse(source: str) -> tuple[str | None, Path]:
     named = re.fullmatch(r"([\w.-]+)=(.*)", source)
     name, location = named.groups() if named and not Path(source).exists() else (None, source)
     path = Path(location).expanduser()
@@ -70,6 +81,10 @@ def _read(source: str) -> list[Triplet]:
         if re.fullmatch(r"[\w-]+", source):
             raise unknown("preference source or path", source, [*REPOSITORIES, *_LOCAL_ONLY])
         raise InputError(f"There is no file or folder {location!r}.")
+    return name, path
+
+
+def _read(path: Path, name: str | None) -> list[Triplet]:
     if name in REPOSITORIES:
         return REPOSITORIES[name].load(path)
     if name in _LOCAL_ONLY:

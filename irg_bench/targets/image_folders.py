@@ -11,8 +11,9 @@ from irg_bench.targets.tree import Tree, suffix
 
 TABLE_SUFFIXES = tables.SUFFIXES | tables.OTHER_SUFFIXES
 UNSUPPORTED = frozenset(
-    ".heic .heif .svg .svgz .pdf .eps .ai .psd .xcf .jxl .jp2 .ico .tga .exr .hdr .emf .wmf .dcm "
-    ".dng .cr2 .cr3 .nef .arw .orf .raf .rw2 .pbm .pnm .jpe .apng".split()
+    {".heic", ".heif", ".jxl", ".jp2", ".jpe", ".apng", ".ico", ".tga", ".pbm", ".pnm", ".dcm"}
+    | {".svg", ".svgz", ".pdf", ".eps", ".ai", ".emf", ".wmf", ".psd", ".xcf", ".exr", ".hdr"}
+    | {".dng", ".cr2", ".cr3", ".nef", ".arw", ".orf", ".raf", ".rw2"}
 )
 CONVERT = "Convert to PNG or JPEG."
 _COLUMNS = {"file_name": FILE_HEADINGS, **FIELDS}
@@ -54,7 +55,7 @@ def _read(tree: Tree, name: str) -> tables.Table:
 
 
 def _metadata(tree: Tree, names: Sequence[str]) -> dict[str, tables.Table]:
-    """The tables called metadata, in these folders or above; failing those, any that lists files."""
+    """Tables called metadata, in these folders or above; failing those, any that lists files."""
     folders = {parent for name in names for parent in PurePosixPath(name).parents}
     near = [
         n for n in tree.names if suffix(n) in TABLE_SUFFIXES and PurePosixPath(n).parent in folders
