@@ -39,7 +39,7 @@ def remember_images(network: Any) -> None:
     def forward(
         pixel_values: torch.Tensor, patch_attention_mask: torch.Tensor, **options: Any
     ) -> Any:
-        pairs = zip(pixel_values.split(1), patch_attention_mask.split(1), strict=True)
+        pairs = zip(pixel_values[:, None], patch_attention_mask[:, None], strict=True)
         return BaseModelOutput(torch.cat([features(*pair, options) for pair in pairs]))
 
     encoder.forward = forward
