@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from irg_bench.games.reconstruction.sketch.colours import WHITE, Colour, colours_in, named
+from irg_bench.games.reconstruction.sketch.colours import COLOUR, WHITE, Colour, colours_in, named
 from irg_bench.games.reconstruction.sketch.pen import Pen, box
 from irg_bench.games.reconstruction.sketch.places import place_in
 from irg_bench.games.reconstruction.sketch.sentences import REMOVE, has
@@ -31,6 +31,10 @@ class Backdrop:
     bands: dict[str, tuple[Colour, float]] = field(default_factory=dict)
 
     def read(self, words: str) -> None:
+        if (
+            paper := re.search(r"\bon ((?:\w+ )?\w+?)(?:,|$|(?: \w+)? paper)", words)
+        ) and COLOUR.fullmatch(paper[1]):
+            self.colour = colours_in(paper[1])[0]
         for match in _MENTION.finditer(words):
             before = re.split(r"\b(?:an?|the|on|in|with|against|over|under)\b", match[1])[-1]
             after = re.split(r"[,;]| with | and (?:an?|the) ", words[match.end() :])[0]

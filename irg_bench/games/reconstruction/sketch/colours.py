@@ -77,5 +77,5 @@ def _colour(match: re.Match[str]) -> Colour:
         return named(shade + tint + base)
     colour = mix(named(base), named(tint), 0.6) if tint else named(base)
     if shade in ("light", "pale", "pastel"):
-        return mix(colour, WHITE, 0.55 if shade == "light" else 0.72)
+        return mix(colour, WHITE, 0.55 if shade == "light" else 0.82)
     return mix(colour, (0, 0, 0), 0.4) if shade in ("dark", "deep") else colour

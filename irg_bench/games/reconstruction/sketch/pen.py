@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from PIL import Image, ImageDraw, ImageFont
 
-from irg_bench.games.reconstruction.sketch.colours import INK, Colour
+from irg_bench.games.reconstruction.sketch.colours import Colour, ink_on
 
 Point: TypeAlias = tuple[float, float]
 
@@ -39,6 +39,7 @@ class Pen:
     def __init__(self, size: tuple[int, int], background: Colour) -> None:
         self.width, self.height = 2 * size[0], 2 * size[1]
         self._image = Image.new("RGB", (self.width, self.height), background)
+        self.ink = ink_on(background)
         self._draw = ImageDraw.Draw(self._image)
         self._unit = min(self.width, self.height)
         # Fonts stay with the pen because FreeType faces cannot be shared between threads.
@@ -52,16 +53,17 @@ class Pen:
         if edge:
             self.line([*points, points[0]], edge)
 
-    def dot(self, at: Point, colour: Colour = INK) -> None:
-        self.shape(arc(at, 0.009, 0.009), colour)
+    def dot(self, at: Point, colour: Colour | None = None) -> None:
+        self.shape(arc(at, 0.009, 0.009), colour or self.ink)
 
     def line(
         self,
         points: Sequence[Point],
-        colour: Colour = INK,
+        colour: Colour | None = None,
         width: float = 0.004,
         dash: bool = False,
     ) -> None:
+        colour = colour or self.ink
         pixels = max(1, round(width * self._unit))
         if not dash:
             self._draw.line(self._pixels(points), colour, pixels, "curve" if pixels > 5 else None)
@@ -75,13 +77,18 @@ class Pen:
                     piece = [towards(start, end, length * (step + n) / steps) for n in (0, 1)]
                     self._draw.line(self._pixels(piece), colour, pixels)
 
-    def arrowhead(self, start: Point, tip: Point, colour: Colour = INK) -> None:
+    def arrowhead(self, start: Point, tip: Point, colour: Colour | None = None) -> None:
         x, y = towards(tip, start, 0.022)
         dx, dy = (tip[1] - y) * 0.4, (x - tip[0]) * 0.4
-        self.shape([tip, (x + dx, y + dy), (x - dx, y - dy)], colour)
+        self.shape([tip, (x + dx, y + dy), (x - dx, y - dy)], colour or self.ink)
 
     def text(
-        self, at: Point, text: str, size: float = 0.028, colour: Colour = INK, room: float = 0.94
+        self,
+        at: Point,
+        text: str,
+        size: float = 0.028,
+        colour: Colour | None = None,
+        room: float = 0.94,
     ) -> None:
         """One centred line, made smaller if it would be wider than `room`."""
         text = "".join(c for c in text.replace("−", "-")[:80] if c.isprintable())
@@ -89,7 +96,17 @@ class Pen:
         pixels = max(4, round(size * self._unit))
         if pixels not in self._fonts:
             self._fonts[pixels] = ImageFont.load_default(pixels)
-        self._draw.text(self._pixels([at])[0], text, colour, self._fonts[pixels], anchor="mm")
+        self._draw.text(
+            self._pixels([at])[0], text, colour or self.ink, self._fonts[pixels], anchor="mm"
+        )
+
+    def upright_text(self, at: Point, text: str) -> None:
+        """Text that reads from bottom to top."""
+        strip = Pen((self.height // 2, self.height // 40 + 1), (0, 0, 0))
+        strip.text((0.5, 0.5), text, 0.55, (255, 255, 255), room=14)
+        mask = strip._image.convert("L").transpose(Image.Transpose.ROTATE_90)
+        x, y = self._pixels([at])[0]
+        self._image.paste(self.ink, (round(x - mask.width / 2), round(y - mask.height / 2)), mask)
 
     def finish(self) -> Image.Image:
         return self._image.reduce(2)

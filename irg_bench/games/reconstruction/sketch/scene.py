@@ -70,6 +70,7 @@ class Scene:
             self._read_text(sentence)
 
     def paint(self, pen: Pen, backdrop: Backdrop) -> None:
+        backdrop.paint(pen)
         for thing in self.things:
             paint_thing(pen, thing, backdrop.colour_at(thing.y))
             ink = thing.colour if thing.hollow else ink_on(thing.colour)
