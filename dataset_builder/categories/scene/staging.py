@@ -1,0 +1,115 @@
+"""Chooses a scene's objects and finds each a believable place."""
+
+import itertools
+import math
+import random
+from collections import Counter
+
+from PIL import ImageColor
+
+from dataset_builder.categories.scene import objects
+from dataset_builder.categories.scene.settings import BACKDROPS, SETTINGS, Role, Setting
+from dataset_builder.category import SIZE, Spec
+from dataset_builder.colours import rgb
+
+LEAST_SHOWING = 0.7
+_MARGIN = 10
+#: Shares of the way from the horizon to the bottom edge.
+_DEPTHS = {"far": (0.1, 0.34), "near": (0.56, 0.92), "ground": (0.2, 0.9)}
+
+
+def stage(rng: random.Random, kind: str, hard: bool) -> Spec | None:
+    """One attempt at a scene; None if its objects did not all find room."""
+    setting = SETTINGS[kind]
+    spec: Spec = {
+        "kind": kind,
+        "upper": rng.choice(setting.upper_colours),
+        "lower": rng.choice(setting.lower_colours),
+        "horizon": rng.randint(*setting.horizon),
+        "feature": rng.choice(setting.features),
+        "ridge": [rng.randint(25, 95) for _ in range(rng.randint(3, 4))],
+        "outline": rng.choice((0.8, 1.3, 1.9)),
+        "objects": [],
+    }
+    for role in _cast(rng, setting, rng.randint(8, 10) if hard else rng.randint(3, 4)):
+        for _ in range(30):
+            items = with_item(spec["objects"], new_item(rng, spec, role, 0.92 if hard else 1.12))
+            if believable({**spec, "objects": items}):
+                spec["objects"] = items
+                break
+        else:
+            return None
+    hidden = sum(share < 0.93 for share in objects.showing(spec["objects"]))
+    across = [item["x"] for item in spec["objects"] if not item["aloft"]] or [SIZE / 2]
+    balanced = abs(sum(across) / len(across) - SIZE / 2) < 70
+    return spec if balanced and (hidden >= 2 if hard else hidden <= 1) else None
+
+
+def new_item(rng: random.Random, spec: Spec, role: Role, zoom: float) -> Spec:
+    thing, horizon = objects.things()[role.name], spec["horizon"]
+    if role.zone == "air":
+        height = role.height * zoom * rng.uniform(0.85, 1.15)
+        # Only water and walls are filled down to the ground; things in the sky stay high.
+        floor = horizon - 20 if SETTINGS[spec["kind"]].upper == "water" else horizon * 0.68
+        base = rng.uniform(height + 16, max(floor, height + 16))
+    else:
+        depth, far = rng.uniform(*_DEPTHS[role.zone]), SETTINGS[spec["kind"]].far_scale
+        base, height = horizon + depth * (SIZE - horizon), role.height * zoom
+        height *= far + (1 - far) * depth
+    item = {
+        "id": max((other["id"] for other in spec["objects"]), default=-1) + 1,
+        "name": role.name,
+        "aloft": role.zone == "air",
+        "base": round(base),
+        "height": round(height),
+        "facing": rng.choice(("left", "right")) if thing.has_front else None,
+    }
+    half = objects.width(item) / 2 + _MARGIN
+    item["x"] = round(rng.uniform(half, SIZE - half))
+    colours = [name for name in thing.colours if stands_out(spec, item, name)] or [*thing.colours]
+    usual = thing.usual_colour if rng.random() < 0.8 else None
+    return item | {"colour": usual or rng.choice(colours)}
+
+
+def with_item(items: list[Spec], item: Spec) -> list[Spec]:
+    """The items and one more, in drawing order: those aloft, then from the back to the front."""
+    return sorted([*items, item], key=lambda each: (not each["aloft"], each["base"]))
+
+
+def stands_out(spec: Spec, item: Spec, colour: str) -> bool:
+    behind = spec["upper" if objects.centre(item).imag < spec["horizon"] else "lower"]
+    return math.dist(rgb(colour), ImageColor.getrgb(BACKDROPS[behind])) > 75
+
+
+def believable(spec: Spec) -> bool:
+    """Whether everything is in the frame, mostly in view and not standing in something else."""
+    items = spec["objects"]
+    for item in items:
+        if abs(item["x"] - SIZE / 2) + objects.width(item) / 2 > SIZE / 2 - _MARGIN + 1:
+            return False
+        if item["base"] - item["height"] < _MARGIN:
+            return False
+    for back, front in itertools.combinations(items, 2):
+        gap = abs(back["x"] - front["x"]) - (objects.width(back) + objects.width(front)) / 2
+        if gap > 8 or front["base"] - front["height"] > back["base"] + 8:
+            continue
+        if back["aloft"] or front["base"] - back["base"] < 24:
+            return False
+        # One in front of another of its colour merges with it, and one that only touches
+        # another's foot seems to carry it.
+        share = objects.overlap(back, front)
+        if share < 0.04 or back["colour"] == front["colour"]:
+            return False
+    return min(objects.showing(items)) >= LEAST_SHOWING
+
+
+def _cast(rng: random.Random, setting: Setting, count: int) -> list[Role]:
+    """The lead and others, the largest first, as they are the hardest to fit in."""
+    chosen = Counter([setting.cast[0]])
+    while chosen.total() < count:
+        role = rng.choice(setting.cast)
+        aloft = sum(n for other, n in chosen.items() if other.zone == "air")
+        crowded_sky = role.zone == "air" and aloft >= count // (2 if setting.upper == "sky" else 1)
+        if chosen[role] < role.most and not crowded_sky:
+            chosen[role] += 1
+    return sorted(chosen.elements(), key=lambda role: -role.height)
