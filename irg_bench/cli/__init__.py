@@ -9,6 +9,7 @@ import typer
 from irg_bench.cli.report import report
 from irg_bench.cli.run import run
 from irg_bench.cli.score import score
+from irg_bench.cli.vote import vote
 from irg_bench.errors import InputError
 
 app = typer.Typer(
@@ -21,6 +22,7 @@ app = typer.Typer(
 app.command()(run)
 app.command()(score)
 app.command()(report)
+app.command()(vote)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

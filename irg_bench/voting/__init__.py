@@ -1,0 +1,1 @@
+"""Collecting people's votes on renderings: studies, vote files, the page and the results."""

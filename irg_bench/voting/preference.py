@@ -1,0 +1,72 @@
+"""How often people prefer one system to another, with an interval over raters and targets."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import stdtrit
+
+MIN_RATERS = 3
+MIN_TARGETS = 10
+
+
+@dataclass(frozen=True)
+class Preference:
+    """The first system's share of votes, with a tie as a half and targets weighted equally."""
+
+    share: float
+    targets: int
+    variance: float
+    degrees_of_freedom: float
+
+    def interval(self, confidence: float = 0.95) -> tuple[float, float]:
+        """Wilson's interval on the number of independent votes that would give this variance."""
+        centre = (self.share * self.targets + 0.5) / (self.targets + 1)
+        size = centre * (1 - centre) / self.variance
+        spread = float(stdtrit(self.degrees_of_freedom, (1 + confidence) / 2)) ** 2 / size
+        half = math.sqrt(spread * self.share * (1 - self.share) + spread**2 / 4)
+        low, high = ((self.share + spread / 2 + sign * half) / (1 + spread) for sign in (-1, 1))
+        return max(low, 0.0), min(high, 1.0)
+
+
+def estimate(asked: Sequence[Mapping[str, float]], settled: Sequence[float] = ()) -> Preference:
+    """`asked` has each target's votes by rater: 1, 0.5 or 0. `settled` targets needed no votes.
+
+    The variance between targets and the variance between raters are added. That counts chance
+    within a vote twice, which errs on the wide side; a bootstrap errs on the narrow side with the
+    handful of raters that most studies have.
+    """
+    voted = [votes for votes in asked if votes]
+    # Targets with votes stand in for those still without, or the settled ones would dominate.
+    weight = len(asked) / max(len(voted), 1) / (len(asked) + len(settled))
+    means = np.array([*(np.mean(list(votes.values())) for votes in voted), *settled])
+    weights = np.array([weight] * len(voted) + [1 / (len(asked) + len(settled))] * len(settled))
+    share = float(weights @ means)
+    variance, freedom = _between(weights, means)
+    # Half a target's doubt, so that a unanimous study does not claim certainty.
+    parts = [(variance + 0.5 / len(means) ** 2, freedom)]
+
+    loads: dict[str, list[float]] = {}
+    for votes in voted:
+        for rater, vote in votes.items():
+            load = loads.setdefault(rater, [0.0, 0.0])
+            load[0] += weight / len(votes)
+            load[1] += weight / len(votes) * vote
+    if loads:
+        held, won = np.array(list(loads.values())).T
+        parts.append(_between(held, won / held))
+
+    total = sum(variance for variance, _ in parts)
+    satterthwaite = total**2 / sum(variance**2 / freedom for variance, freedom in parts)
+    return Preference(share, len(means), total, satterthwaite)
+
+
+def _between(weights: NDArray[np.float64], means: NDArray[np.float64]) -> tuple[float, float]:
+    """The variance that these clusters add to a weighted sum, and its degrees of freedom."""
+    if len(means) < 2:
+        return float(weights.sum() ** 2 / 4), 1.0
+    shares = weights / weights.sum()
+    residuals = weights * (means - shares @ means)
+    return float(np.sum(residuals**2 / (1 - shares))), max(1 / float(shares @ shares) - 1, 1.0)
