@@ -56,7 +56,7 @@ class LpipsJudge:
         # The network takes values from -1 to 1, and accepts 0 to 1 with wrong results.
         pixels = torch.from_numpy(np.array(small)).permute(0, 3, 1, 2).float() / 127.5 - 1
         with torch.inference_mode():
-            return float(network(*pixels.to(device).split(1)))
+            return float(network(*pixels.to(device).chunk(2)))
 
 
 @functools.lru_cache(maxsize=1)

@@ -33,7 +33,7 @@ class SsimJudge:
 
 
 def _pixels(image: Image.Image) -> NDArray[np.float64]:
-    return np.asarray(image.resize((_SIDE, _SIDE), Image.Resampling.BICUBIC)) / 255
+    return np.asarray(image.resize((_SIDE, _SIDE), Image.Resampling.BICUBIC), np.float64) / 255
 
 
 def _ssim(a: NDArray[np.float64], b: NDArray[np.float64]) -> float:
