@@ -58,9 +58,8 @@ class Player:
 
     @property
     def usual_concurrency(self) -> int:
-        """Calls at once when the user chose nothing. The user's code may not be thread-safe."""
-        default = 1 if isinstance(self.backend, Function) else _HOSTED_CONCURRENCY
-        return self.concurrency or int(getattr(self.backend, "batch_size", default))
+        """Calls at once when the user chose nothing."""
+        return self.concurrency or int(getattr(self.backend, "batch_size", _HOSTED_CONCURRENCY))
 
     @functools.cached_property
     def price(self) -> Callable[[Usage], float] | None:
@@ -75,6 +74,12 @@ class Player:
     def free(self) -> bool:
         some = Usage(input_tokens=1000, output_tokens=1000, images=1)
         return self.price is not None and self.price(some) == 0
+
+    def cost(self, usage: Usage, *, answered: bool) -> float | None:
+        """Dollars for one call. A paid answer that came with no counts is unknown, not free."""
+        if self.price is None or (answered and usage == Usage() and not self.free):
+            return None
+        return self.price(usage)
 
     def identify(self) -> dict[str, Any]:
         """All that decides this player's replies, as JSON, under a `name` fit to show."""

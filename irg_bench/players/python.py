@@ -25,6 +25,7 @@ class Function:
     kind: Kind
     options: Mapping[str, Any] = field(default_factory=dict)
     billing = None
+    batch_size = 1  # the user's code may not be thread-safe
 
     def identify(self) -> Mapping[str, Any]:
         version = getattr(self.function, "version", None)
@@ -46,12 +47,35 @@ class Function:
         return _chat_reply(answer) if self.kind == "chat" else _draw_reply(answer)
 
 
-def chat(spec: Spec) -> Function:
-    return Function(_imported(spec), "chat", spec.options)
+@dataclass(frozen=True)
+class Imported:
+    """Imported on first use, since a module may load a model, or be only on a cluster's workers."""
+
+    spec: Spec
+    kind: Kind
+    billing = None
+    batch_size = 1
+
+    @functools.cached_property
+    def _function(self) -> Function:
+        return Function(_imported(self.spec), self.kind, self.spec.options)
+
+    def identify(self) -> Mapping[str, Any]:
+        return self._function.identify()
+
+    def prepare(self) -> None:
+        self._function.prepare()
+
+    def __call__(self, request: Request) -> Reply:
+        return self._function(request)
 
 
-def draw(spec: Spec) -> Function:
-    return Function(_imported(spec), "draw", spec.options)
+def chat(spec: Spec) -> Imported:
+    return Imported(spec, "chat")
+
+
+def draw(spec: Spec) -> Imported:
+    return Imported(spec, "draw")
 
 
 def name_of(function: Callable[..., Any]) -> str:
@@ -118,7 +142,7 @@ def _chat_reply(answer: object) -> Reply:
     reply = answer if isinstance(answer, Reply) else Reply(answer)  # type: ignore[arg-type]
     text: object = reply.text
     if text is not None and not isinstance(text, str):
-        raise StopRun(f"It returned a {type(text).__name__}; return a str or a Reply.")
+        raise StopRun(f"It returned the type {type(text).__name__}; return a str or a Reply.")
     return replace(reply, text=text or "", image=None)
 
 
@@ -131,9 +155,12 @@ def _draw_reply(answer: Any) -> Reply:
     if reply.image is None:
         return reply
     if not isinstance(reply.image, Image | bytes | Path) and not hasattr(reply.image, "shape"):
-        raise StopRun(f"It returned a {type(reply.image).__name__}; return a PIL image or a Reply.")
+        raise StopRun(
+            f"It returned the type {type(reply.image).__name__}; return a PIL image or a Reply."
+        )
     try:
-        return replace(reply, image=load_image(reply.image, "The rendering"))
+        usage = replace(reply.usage, images=reply.usage.images or 1)
+        return replace(reply, image=load_image(reply.image, "The rendering"), usage=usage)
     except ImageError as error:
         return replace(reply, image=None, detail=str(error))
 

@@ -47,7 +47,12 @@ def parse_spec(text: str) -> Spec:
             )
         if name in options:
             raise InputError(f"{head} has the option {name} twice. Give it once.")
-        options[name], rest = _take_value(rest[match.end() :], f"{head}: {name}")
+        rest = rest[match.end() :]
+        if name.endswith("revision") and not rest.startswith('"'):  # 1234e56 is a commit
+            value, _, rest = rest.partition(",")
+            options[name] = value.strip()
+        else:
+            options[name], rest = _take_value(rest, f"{head}: {name}")
     return Spec(backend.strip().lower(), model.strip(), options)
 
 

@@ -41,9 +41,10 @@ class Caller:
 
     def count(self, line: CallLine) -> None:
         """Count a call, live or from an earlier start, towards the limits."""
-        price = self._players[line.role].price
-        # The user may have given a price only now.
-        self._gate.count(line.role, price(line.usage) if line.cost is None and price else line.cost)
+        cost = line.cost
+        if not cost:  # the user may have given a price only now
+            cost = self._players[line.role].cost(line.usage, answered=bool(line.text or line.image))
+        self._gate.count(line.role, cost)
         models = self._models[line.role]
         if line.model and line.model not in models:
             models.add(line.model)
@@ -99,7 +100,7 @@ class Caller:
             self._gate.close(f"The {role} failed {_FAILURES_IN_A_ROW} calls in a row: {error}")
 
     def _line(self, call: Call, reply: Reply, latency: float) -> CallLine:
-        price = self._players[call.role].price
+        answered = bool(reply.text or reply.image)
         return CallLine(
             role=call.role,
             request=request_hash(call.request),
@@ -112,7 +113,7 @@ class Caller:
             warnings=reply.warnings,
             usage=reply.usage,
             latency=round(latency, 3),
-            cost=price(reply.usage) if price else None,
+            cost=self._players[call.role].cost(reply.usage, answered=answered),
             time=_now(),
         )
 

@@ -3,7 +3,7 @@
 import contextlib
 import threading
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 
 class Stopped(Exception):
@@ -17,13 +17,15 @@ class Gate:
     that its role has made, and a role makes its first paid call alone.
     """
 
-    def __init__(self, max_calls: int | None = None, max_cost: float | None = None) -> None:
+    def __init__(
+        self, max_calls: int | None, max_cost: float | None, free_roles: Collection[str]
+    ) -> None:
         self._max_calls = max_calls
         self._max_cost = max_cost
         self._changed = threading.Condition()
         self._closed = threading.Event()
         self._in_flight: Counter[str] = Counter()
-        self._dearest: dict[str, float] = {}
+        self._dearest: dict[str, float] = dict.fromkeys(free_roles, 0)
         self.calls = 0
         self.spent = 0.0
         self.reason: str | None = None
@@ -47,8 +49,14 @@ class Gate:
     def count(self, role: str, cost: float | None) -> None:
         with self._changed:
             self.calls += 1
-            self.spent += cost or 0
-            self._dearest[role] = max(self._dearest.get(role, 0), cost or 0)
+            if cost:
+                self.spent += cost
+                self._dearest[role] = max(self._dearest.get(role, 0), cost)
+            elif cost is None and self._max_cost is not None:
+                self.close(
+                    f"The {role} does not report what it uses, so --max-cost cannot be kept. "
+                    "Limit the run with --max-calls in its place."
+                )
 
     @contextlib.contextmanager
     def passing(self, role: str) -> Iterator[None]:
@@ -68,9 +76,6 @@ class Gate:
             with self._changed:
                 self._in_flight[role] -= 1
                 self._changed.notify_all()
-
-    def mark_free(self, role: str) -> None:
-        self._dearest.setdefault(role, 0)
 
     def _obstacle(self, role: str) -> str | None:
         if self._max_calls is not None and self.calls + self._in_flight.total() >= self._max_calls:

@@ -28,7 +28,7 @@ def start(
 
             players = stack.enter_context(on_cluster(limits.cluster, players, progress))
         manifest = plan.manifest({role: player.identify() for role, player in players.items()})
-        existing = resumable(out, manifest)
+        existing = _resumable(out, manifest)
         if existing and all(log.finished for log in existing.logs()):
             progress.say(f"Every episode in {out} is finished already.")
             return existing, None
@@ -40,25 +40,24 @@ def start(
             folder = writer.with_manifest(out, changed)
         else:
             folder = existing
-        gate = Gate(limits.max_calls, limits.max_cost)
-        for role, player in players.items():
-            if player.free:
-                gate.mark_free(role)
+        free = [role for role, player in players.items() if player.free]
+        gate = Gate(limits.max_calls, limits.max_cost, free)
         with progress:
             Runner(folder, players, limits.concurrency, gate, progress).run()
         stopped_early = gate.reason and not all(log.finished for log in folder.logs())
         return folder, gate.reason if stopped_early else None
 
 
-def resumable(out: Path, manifest: Manifest) -> RunFolder | None:
-    """The run in `out`, if it has answered calls. It is refused unless `manifest` continues it."""
+def _resumable(out: Path, manifest: Manifest) -> RunFolder | None:
+    """The run in `out` that `manifest` continues. Another run is refused, unless it is empty."""
     if not (out / MANIFEST).exists():
         return None
     folder = RunFolder.open(out)
     played = {call.role for log in folder.logs() for call in log.calls}
-    if not played:
+    changes = folder.manifest.changes_to(manifest, played)
+    if changes and not played:
         return None
-    if changes := folder.manifest.changes_to(manifest, played):
+    if changes:
         listed = "".join(f"\n  - {change}" for change in changes)
         raise InputError(
             f"{out} holds a different run:{listed}\n"

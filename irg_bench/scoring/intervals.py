@@ -33,11 +33,10 @@ def interval(groups: Groups) -> tuple[float, float] | None:
     mean, count = balanced_mean(groups), sum(map(len, groups))
     if mean is None or count < 2:
         return None
-    if min(map(len, groups)) < 2:
-        # One episode shows no spread within its category, so resample all as one weighted sample.
-        groups = [
-            np.concatenate([mean + (g - mean) * count / len(groups) / len(g) for g in groups])
-        ]
+    # One episode shows no spread, so a category with only one borrows the spread of all episodes.
+    everything = np.concatenate(groups)
+    borrowed = (everything - everything.mean()) * np.sqrt(count)
+    groups = [group if len(group) > 1 else group + borrowed for group in groups]
     shares = np.array([group.var(ddof=1) / len(group) for group in groups])
     if shares.sum() < 1e-18:
         return mean, mean
@@ -46,7 +45,7 @@ def interval(groups: Groups) -> tuple[float, float] | None:
     freedom = shares.sum() ** 2 / sum(
         s**2 / (len(g) - 1) for s, g in zip(shares, groups, strict=True)
     )
-    student = stats.t.ppf(0.975, freedom) / stats.norm.ppf(0.975)
+    student = stats.t.ppf(0.975, min(freedom, count - 1)) / stats.norm.ppf(0.975)
     widened = [g.mean() + (g - g.mean()) * student * np.sqrt(len(g) / (len(g) - 1)) for g in groups]
     low, high = stats.bootstrap(
         widened,

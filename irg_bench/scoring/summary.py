@@ -28,9 +28,11 @@ class Scored:
 
 
 def summarise(scored: Sequence[Scored], measures: Iterable[str]) -> dict[str, Any]:
-    measured = [(s.episode.category, s.measurement) for s in scored if s.measurement]
+    # Every figure rests on the same episodes as the headline.
+    counted = [s for s in scored if s.score is not None]
+    measured = [(s.episode.category, s.measurement) for s in counted if s.measurement]
     outcomes = Counter(s.episode.outcome for s in scored)
-    unscored = sum(s.score is None for s in scored)
+    unscored = len(scored) - len(counted)
     turns = max((len(m.by_turn) for _, m in measured), default=0)
     return {
         **_estimate((s.episode.category, s.score) for s in scored),
@@ -46,7 +48,7 @@ def summarise(scored: Sequence[Scored], measures: Iterable[str]) -> dict[str, An
             for name in sorted({s.episode.category for s in scored})
         },
         "by_turn": [
-            {"turn": turn, **_estimate((s.episode.category, s.score_at(turn)) for s in scored)}
+            {"turn": turn, **_estimate((s.episode.category, s.score_at(turn)) for s in counted)}
             for turn in range(1, turns + 1)
         ],
         "measures": {

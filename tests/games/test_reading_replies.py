@@ -1,0 +1,102 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from irg_bench.games.done import is_done
+from irg_bench.games.reconstruction.baselines import instalments
+from irg_bench.messages import visible_text
+from irg_bench.tokens import count_tokens, cut_to_budget
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "DONE",
+        "Done.",
+        "done!",
+        "**DONE**",
+        "`DONE`",
+        "```\nDONE\n```",
+        "```text\nDONE\n```",
+        "```DONE```",
+        '"DONE"',
+        "[DONE]",
+        "### DONE ✅",
+        "\u200bDONE\ufeff",
+        "Final answer: DONE",
+        "<answer>DONE</answer>",
+        "The rendering matches the target.\n\nDONE",
+        "No changes are needed. **DONE**",
+        "DONE. The two images match.",
+    ],
+)
+def test_done_is_accepted_as_models_write_it(reply):
+    assert is_done(reply)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "The left half is done, now move the circle.",
+        "Done. The circle should be larger, though.",
+        "Well done",
+        "Not DONE",
+        "Almost done.",
+        "Done?",
+        "Left half: DONE",
+        "Move the circle to the left.\nDONE",
+        "The last box should read DONE",
+        "Abandoned",
+        "",
+    ],
+)
+def test_the_word_done_in_a_correction_does_not_end_the_episode(reply):
+    assert not is_done(reply)
+
+
+@pytest.mark.parametrize(
+    ("raw", "visible"),
+    [
+        ("<think>hm</think>A cat.", "A cat."),
+        ("The template opened it.</think>\n\nA cat.", "A cat."),
+        ("<think>It never closes. A cat", ""),
+        ("A cat. <THINK>or a dog", "A cat."),
+        ("<think>a</think>A <thinking>b</thinking>cat.", "A cat."),
+        ("[THINK]hm[/THINK]A cat.", "A cat."),
+        ("I think x < 3.", "I think x < 3."),
+    ],
+)
+def test_hidden_reasoning_is_stripped(raw, visible):
+    assert visible_text(raw) == visible
+
+
+def test_tokens_are_counted_as_gpt2_counts_them():
+    from transformers import AutoTokenizer
+
+    gpt2 = AutoTokenizer.from_pretrained("openai-community/gpt2")
+    text = "A naïve café sign, 12.5% wide:\n\n  «赤い円» 🙂 isn't centred."
+    assert count_tokens(text) == len(gpt2(text).input_ids)
+    assert cut_to_budget("one two three four five six", 4) == "one two three four"
+
+
+@given(st.text(), st.integers(4, 40))
+def test_a_cut_message_is_a_start_of_the_reply_that_fits(text, budget):
+    cut = cut_to_budget(text, budget)
+    assert text.startswith(cut)
+    assert count_tokens(cut) <= budget
+    assert cut == text or count_tokens(text) > budget
+
+
+@given(st.text("ab .,;\n赤🙂", max_size=200), st.integers(4, 30))
+def test_instalments_fit_the_budget_and_lose_nothing(text, budget):
+    parts = instalments(text, budget)
+    assert all(0 < count_tokens(part) <= budget for part in parts)
+    assert "".join("".join(parts).split()) == "".join(text.split())
+
+
+def test_instalments_break_between_sentences():
+    text = "A red circle. It is 2.5 cm wide. A blue square lies under it."
+    assert instalments(text, 14) == [
+        "A red circle. It is 2.5 cm wide.",
+        "A blue square lies under it.",
+    ]

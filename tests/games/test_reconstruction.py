@@ -1,0 +1,136 @@
+import dataclasses
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from irg_bench import ChatRequest, DrawRequest, Reply
+from irg_bench.games.reconstruction.game import GAME
+from irg_bench.targets.target import Target
+from irg_bench.tokens import count_tokens
+from tests.toys import picture
+
+TARGET = picture("target")
+
+
+def episode(said, drawn=(), target=TARGET, **settings):
+    """Play with scripted replies. Returns the ending and each role's requests."""
+    row = Target(id="t", category="c", description="A secret.", load_images=lambda: (target,))
+    replies = {"describer": iter(said), "generator": iter(drawn)}
+    requests = {"describer": [], "generator": []}
+    game = GAME.play(row, GAME.settings.of(settings), 0)
+    reply = None
+    while True:
+        try:
+            call = game.send(reply)
+        except StopIteration as ended:
+            return ended.value, requests["describer"], requests["generator"]
+        requests[call.role].append(call.request)
+        usual = "More." if call.role == "describer" else Reply(image=picture(call.request.seed))
+        reply = next(replies[call.role], usual)
+        reply = Reply(reply) if isinstance(reply, str) else reply
+
+
+@pytest.mark.parametrize("mode", ["edit", "regenerate"])
+def test_the_generator_never_receives_the_target(mode):
+    """With the same words said, nothing that the generator gets depends on the target."""
+    said = ["A cat.", "", "Bigger.", "Greener."]
+    *_, one = episode(said, [Reply("no")], target=picture(1), mode=mode, max_turns=4)
+    *_, other = episode(said, [Reply("no")], target=picture(2), mode=mode, max_turns=4)
+    assert len(one) == 5
+    assert one == other
+    assert "secret" not in repr([dataclasses.asdict(request) for request in one])
+
+
+def test_the_describer_sees_the_dialogue_the_target_and_only_the_latest_rendering():
+    drawn = [Reply(image=picture(n)) for n in range(3)]
+    _, asked, _ = episode(["A cat.", "Bigger."], drawn, max_turns=3, budget=77)
+    first, *middle, last = asked[2].messages
+    assert [m.text for m in middle if m.role == "assistant"] == ["A cat.", "Bigger."]
+    assert [image for m in asked[2].messages for image in m.images] == [TARGET, picture(1)]
+    assert first.content[0].endswith("Target image:")
+    assert last.content[0].startswith("Latest rendering")
+    assert "77 tokens" in first.text
+
+
+def test_edit_mode_gives_the_last_rendering_and_the_new_instruction():
+    *_, drawn = episode(["A cat.", "Bigger."], [Reply("<svg/>", picture(5))], max_turns=2)
+    assert (drawn[0].prompt, drawn[0].previous, drawn[0].size) == ("A cat.", None, TARGET.size)
+    assert (drawn[1].prompt, drawn[1].previous) == ("Bigger.", picture(5))
+    assert drawn[1].previous_text == "<svg/>"
+
+
+def test_regenerate_mode_gives_every_instruction_and_no_rendering():
+    *_, drawn = episode(["A {cat}.", "Bigger.", "Greener."], mode="regenerate", max_turns=3)
+    prompt = drawn[2].prompt
+    assert drawn[2].previous is None
+    assert prompt.index("A {cat}.") < prompt.index("Bigger.") < prompt.index("Greener.")
+
+
+def test_reasoning_is_not_counted_and_the_rest_is_cut_to_the_budget():
+    said = ["<think>" + "hm " * 500 + "</think>one two three four five six"]
+    ending, asked, drawn = episode(said, budget=5, max_turns=2)
+    assert drawn[0].prompt == asked[1].messages[1].text == "one two three four five"
+    assert ending.turns[0].data == {"tokens": 5, "cut": True}
+
+
+def test_done_ends_the_episode_without_another_rendering():
+    ending, _, drawn = episode(["A cat.", "<think>Move it?</think>**DONE**"])
+    assert (ending.outcome, len(ending.turns), len(drawn)) == ("done", 1, 1)
+
+
+def test_done_before_any_rendering_is_asked_again_with_the_reason():
+    ending, asked, drawn = episode(["DONE", "A cat on a red mat.\nDONE", "DONE"])
+    assert "DONE before anything was drawn" in asked[1].messages[-1].text
+    assert drawn[0].prompt.startswith("A cat")
+    assert ending.outcome == "done"
+
+
+@pytest.mark.parametrize(
+    ("reply", "outcome", "reason", "calls"),
+    [
+        (Reply(""), "invalid", "was empty", 3),
+        (Reply("", stop="length", detail="MAX_TOKENS"), "invalid", "truncated.*MAX_TOKENS", 3),
+        (Reply("<think>Let me see"), "invalid", "reasoning but no answer", 3),
+        (Reply("I cannot.", stop="refusal"), "refused", "describer refused.*I cannot", 1),
+        (Reply(stop="context_overflow"), "invalid", "context overflowed", 1),
+    ],
+)
+def test_unusable_replies_stay_distinct_and_no_request_is_repeated(reply, outcome, reason, calls):
+    ending, asked, _ = episode(["A cat.", reply, reply, reply])
+    assert (ending.outcome, len(ending.turns)) == (outcome, 1)
+    assert re.search(reason, ending.reason)
+    assert len({request.messages[-1].text for request in asked[1:]}) == len(asked[1:]) == calls
+
+
+def test_a_truncated_reply_that_holds_an_answer_is_used():
+    *_, drawn = episode([Reply("A cat on a", stop="length")], max_turns=1)
+    assert drawn[0].prompt == "A cat on a"
+
+
+def test_a_generator_with_no_image_is_told_why_and_gets_new_seeds():
+    ending, _, drawn = episode(["A cat."], [Reply("Sure!", detail="NO_IMAGE")] * 3)
+    assert (ending.outcome, ending.turns[0].image) == ("invalid", None)
+    assert "no image (NO_IMAGE)" in ending.reason
+    assert "no image" in drawn[1].retry_reason
+    assert len({request.seed for request in drawn}) == 3
+
+
+STOPS = st.sampled_from(["end"] * 8 + ["length", "refusal", "context_overflow"])
+SAID = st.builds(Reply, st.text() | st.sampled_from(["", "DONE", "word " * 60]), stop=STOPS)
+DRAWN = st.builds(Reply, image=st.sampled_from([None, picture(1), picture(2)]), stop=STOPS)
+
+
+@given(st.lists(SAID), st.lists(DRAWN), st.integers(1, 5), st.integers(4, 30))
+def test_whatever_players_reply_the_limits_hold(said, drawn, max_turns, budget):
+    ending, asked, requested = episode(said, drawn, max_turns=max_turns, budget=budget)
+    assert len(ending.turns) <= max_turns
+    assert max(len(asked), len(requested)) <= 3 * max_turns
+    assert all(isinstance(request, ChatRequest) for request in asked)
+    for request in requested:
+        assert isinstance(request, DrawRequest)
+        assert all(0 < count_tokens(text) <= budget for text in request.instructions)
+    if ending.outcome in ("done", "max_turns"):
+        assert ending.turns
+        assert all(turn.image for turn in ending.turns)

@@ -1,0 +1,108 @@
+import functools
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from irg_bench import InputError, Reply
+from tests import toys
+
+
+def test_a_module_in_the_working_directory_plays_with_its_options(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.path", [*sys.path])
+    (tmp_path / "my_own_players.py").write_text("def say(request, word):\n    return word\n")
+    run = toys.play(tmp_path, "python:my_own_players:say,word=Hello", limit=1)
+    assert run.episodes[0].turns[0].messages == {"describer": "Hello"}
+
+
+@pytest.mark.parametrize("nameless", [lambda request: "", functools.partial(toys.describe)])
+def test_a_callable_needs_a_name(tmp_path, nameless):
+    with pytest.raises(InputError, match=r"player\.name"):
+        toys.play(tmp_path, nameless)
+
+
+def test_a_player_that_paints_over_its_images_changes_nothing(tmp_path):
+    def describe(request):
+        reply = toys.describe(request)
+        for image in [image for message in request.messages for image in message.images]:
+            image.paste("black", (0, 0, 48, 48))
+        return reply
+
+    canvas = Image.new("RGB", (48, 48))
+
+    def draw(request):
+        canvas.paste(toys.draw(request))
+        return canvas
+
+    rough = toys.play(tmp_path, describe, draw, out="rough", max_turns=3)
+    assert toys.story(rough.path) == toys.story(toys.play(tmp_path, max_turns=3).path)
+
+
+def test_only_baselines_are_given_the_description(tmp_path):
+    seen = []
+
+    def describe(request):
+        seen.append(request)
+        return "A cat."
+
+    options = {"targets": None, "split": "dev", "limit": 1, "max_turns": 1}
+    toys.play(tmp_path, describe, "blank", **options)
+    reference = toys.play(tmp_path, "reference", "blank", out="reference", **options)
+    start = reference.episodes[0].turns[0].messages["describer"][:30]
+    assert len(start) == 30
+    assert start not in repr(seen)
+
+
+@pytest.mark.parametrize(
+    "drawing", [Image.new("RGBA", (2000, 1000), (0, 0, 0, 0)), np.ones((1000, 2000, 3))]
+)
+def test_renderings_are_stored_as_rgb_of_at_most_512_pixels(tmp_path, drawing):
+    def draw(request):
+        return drawing
+
+    run = toys.play(tmp_path, generator=draw, limit=1, max_turns=1)
+    stored = Image.open(run.path / "images" / f"{run.episodes[0].turns[0].image}.png")
+    assert (stored.mode, stored.size, stored.getcolors()[0][1]) == ("RGB", (512, 256), (255,) * 3)
+
+
+@pytest.mark.parametrize("kind", ["nothing", "corrupt", "the target's path"])
+def test_a_generator_that_returns_no_image_is_invalid(tmp_path, kind):
+    def draw(request):
+        path = str(tmp_path / "pictures" / "cats" / "0.png")
+        return {"nothing": None, "corrupt": b"\x89PNG", "the target's path": path}[kind]
+
+    (episode,) = toys.play(tmp_path, generator=draw, limit=1).episodes
+    assert episode.outcome == "invalid"
+    assert "no image" in episode.reason
+
+
+def test_a_wrong_return_type_stops_the_run_with_the_fix(tmp_path):
+    def describe(request):
+        return ["A cat."]
+
+    assert "returned the type list; return a str" in toys.play(tmp_path, describe).stopped
+
+
+def test_a_reply_over_the_limit_is_unusable_and_half_an_emoji_is_harmless(tmp_path):
+    def describe(request):
+        return "A cat \ud83d" if toys.turn_of(request) == 1 else Reply("é" * 600_000)
+
+    (episode,) = toys.play(tmp_path, describe, limit=1).episodes
+    assert episode.turns[0].messages["describer"] == "A cat \ufffd"
+    assert episode.outcome == "invalid"
+    assert "1 MB" in episode.reason
+
+
+def test_a_key_in_an_exception_reaches_no_file_or_message(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("MY_API_KEY", "hunter2hunter2")
+
+    def describe(request):
+        raise RuntimeError("hunter2hunter2 was refused at https://me:pw1234@127.0.0.1/v1")
+
+    run = toys.play(tmp_path, describe, limit=1)
+    everything = capsys.readouterr().err + repr(toys.lines(run.path))
+    assert "was refused" in run.episodes[0].reason
+    assert "hunter2" not in everything
+    assert "pw1234" not in everything

@@ -1,0 +1,47 @@
+import pytest
+
+from irg_bench import Reply
+from irg_bench.players.backend import CallFailed, StopRun, TryAgain
+from irg_bench.players.retries import Retry, with_retries
+
+
+def attempt_with(*faults, **retry):
+    """Returns the reply or the error, what was announced, and the pauses."""
+    left, said, slept = list(faults), [], []
+
+    def attempt():
+        if left:
+            raise left.pop(0)
+        return Reply("Hello")
+
+    try:
+        return with_retries(attempt, Retry(**retry), said.append, slept.append), said, slept
+    except CallFailed as error:
+        return error, said, slept
+
+
+def test_retries_are_announced_and_back_off():
+    reply, said, slept = attempt_with(*[TryAgain("Busy.")] * 3)
+    assert reply == Reply("Hello")
+    assert [line[:20] for line in said] == [f"Busy. Attempt {n} of 8" for n in (2, 3, 4)]
+    assert all(low <= pause <= 1.25 * low for low, pause in zip([1, 2, 4], slept, strict=True))
+
+
+def test_retry_after_is_honoured():
+    *_, slept = attempt_with(TryAgain("Slow down.", retry_after=90))
+    assert 90 <= slept[0] <= 113
+
+
+def test_retries_are_bounded():
+    error, _, slept = attempt_with(*[TryAgain("Down.")] * 9, attempts=3)
+    assert (type(error), str(error), len(slept)) == (
+        CallFailed,
+        "Down. Gave up after 3 attempts.",
+        2,
+    )
+
+
+@pytest.mark.parametrize("fault", [StopRun("Bad key."), TryAgain("Tomorrow.", retry_after=40_000)])
+def test_what_waiting_cannot_mend_stops_at_once(fault):
+    error, _, slept = attempt_with(fault)
+    assert (type(error), slept) == (StopRun, [])

@@ -1,0 +1,156 @@
+"""Real processes that are killed, interrupted, doubled or short of disk."""
+
+import errno
+import os
+import random
+import signal
+import subprocess
+import sys
+import threading
+from collections import Counter
+
+import pytest
+
+import irg_bench
+from tests import toys
+from tests.conftest import ROOT
+from tests.servers.loopback import Cut, Fault, Hang
+from tests.servers.openai import OpenAIServer
+
+
+@pytest.fixture
+def launch():
+    started = []
+
+    def start(*arguments):
+        command = [sys.executable, "-m", "irg_bench", "run", "--no-score", *map(str, arguments)]
+        started.append(subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, text=True))
+        # Drained as it comes, since a full pipe would hold the process up.
+        process, said = started[-1], []
+        process.said, process.reader = (
+            said,
+            threading.Thread(target=lambda: said.extend(process.stderr)),
+        )
+        process.reader.start()
+        return process
+
+    yield start
+    for process in started:
+        process.kill()
+        process.wait()
+
+
+def test_140_episodes_survive_failing_calls_and_five_kills(tmp_path, launch):
+    """A fifth of all calls fail. Only calls in flight at a kill may be answered twice."""
+    concurrency, calls = 8, 140 * 2 * 2
+    rng, answered = random.Random(0), Counter()
+    faults = [Fault("rate_limit", 0.05), Fault("server"), Hang(0.2), Cut(), Cut(tidy=True)]
+    small = toys.picture(0)
+
+    def script(call):
+        if call.number % 250 == 100:
+            return Hang()  # longer than the client's time-out
+        if rng.random() < 0.2:
+            return rng.choice(faults)
+        key = call.body["seed"] if call.kind == "chat" else call.text
+        answered[key] += 1
+        return f"Draw number {key}." if call.kind == "chat" else small
+
+    with OpenAIServer(script, record=False) as server:
+        options = f"base_url={server.url},timeout=5,retry.wait=0.01,retry.attempts=12"
+        arguments = [
+            *("--out", tmp_path, "--max-turns", 2, "--concurrency", concurrency),
+            *("--describer", f"openai:gpt-6-luna,{options}"),
+            *("--generator", f"openai:gpt-image-2.6-flare,{options}"),
+        ]
+        unsaved = Counter()
+        for kill in range(1, 6):
+            process = launch(*arguments)
+            toys.wait_until(lambda kill=kill: len(answered) > 90 * kill)
+            process.kill()
+            process.wait()
+            threading.Event().wait(0.3)  # for the server to finish what it had received
+            in_flight = set(answered) - saved_keys(tmp_path)
+            assert len(in_flight) <= concurrency
+            unsaved.update(in_flight)
+        assert launch(*arguments).wait(timeout=240) == 0
+
+    run = irg_bench.load_run(tmp_path)
+    assert [(e.outcome, len(e.turns)) for e in run.episodes] == [("max_turns", 2)] * 140
+    assert all(run.image(turn.image) == small for e in run.episodes for turn in e.turns)
+    assert len(toys.lines(tmp_path, "call")) == len(answered) == calls
+    assert all(times <= 1 + unsaved[key] for key, times in answered.items())
+    assert len(toys.lines(tmp_path, "failure")) > 0.15 * calls
+
+
+def saved_keys(run):
+    keys, said = set(), None
+    for line in toys.lines(run, "call"):
+        if line["role"] == "describer":
+            said = line["text"]
+        keys.add(said if line["image"] else int(said.split()[-1][:-1]))
+    return keys
+
+
+def slow_run(tmp_path, pause):
+    options = f"trace={tmp_path / 'trace'},pause={pause}"
+    return [
+        *("--out", tmp_path / "run", "--targets", toys.target_folder(tmp_path)),
+        *("--describer", f"python:tests.toys:describe,{options}", "--max-turns", 2),
+        *("--generator", f"python:tests.toys:draw,{options}", "--concurrency", 2),
+    ]
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+def test_ctrl_c_keeps_finished_turns_and_the_calls_in_flight(tmp_path, launch, how):
+    arguments = slow_run(tmp_path, pause=0.3)
+    process = launch(*arguments)
+    toys.wait_until(lambda: len(toys.traced(tmp_path / "trace")[0]) >= 6)
+    process.send_signal(how)
+    assert process.wait(timeout=60) == 1
+    process.reader.join()
+    assert "Traceback" not in "".join(process.said)
+    assert len(toys.lines(tmp_path / "run", "call")) == len(toys.traced(tmp_path / "trace")[0]) < 16
+    assert irg_bench.load_run(tmp_path / "run").episodes[0].turns
+    assert launch(*arguments).wait(timeout=60) == 0
+    calls, _ = toys.traced(tmp_path / "trace")
+    assert len(calls) == len(set(calls)) == 16
+
+
+def test_a_second_process_is_refused_and_a_second_ctrl_c_does_not_wait(tmp_path, launch, irg):
+    arguments = slow_run(tmp_path, pause=600)
+    process = launch(*arguments)
+    toys.wait_until(lambda: len(toys.traced(tmp_path / "trace")[0]) == 2)
+    second = irg("run", *arguments)
+    assert second.exit_code == 2
+    assert "Another process" in second.stderr
+    assert len(toys.traced(tmp_path / "trace")[0]) == 2
+    process.send_signal(signal.SIGINT)
+    toys.wait_until(lambda: any("Ctrl-C again" in line for line in process.said))
+    process.send_signal(signal.SIGINT)
+    assert process.wait(timeout=60) == 1
+
+
+@pytest.mark.parametrize("freeing_helps", [True, False])
+def test_a_full_disk_stops_the_run_and_damages_nothing(tmp_path, monkeypatch, freeing_helps):
+    calls, real_write = [], os.write
+
+    def describe(request):
+        calls.append(request)
+        return toys.describe(request)
+
+    def write(descriptor, data):
+        freed = freeing_helps and not (tmp_path / "run" / ".reserve").exists()
+        if len(calls) >= 3 and not freed and b'"type"' in data:
+            real_write(descriptor, data[:30])
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        return real_write(descriptor, data)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "write", write)
+        run = toys.play(tmp_path, describe)
+    assert "space" in run.stopped
+    assert len(calls) == 3
+    toys.play(tmp_path, describe)
+    assert len(calls) == (8 if freeing_helps else 9)
+    assert toys.story(run.path) == toys.story(toys.play(tmp_path, out="clean").path)

@@ -1,0 +1,116 @@
+import threading
+
+import pytest
+
+from irg_bench import InputError
+from tests import toys
+from tests.servers.loopback import Answer, Fault, Say, in_turn
+from tests.servers.openai import OpenAIServer, completion
+
+# The stand-in reports 100 tokens in and 30 out, so each call costs $0.10 + $0.15.
+PRICED = "price.input=1000,price.output=5000"
+
+
+def spec(server, options=PRICED):
+    return f"openai:gpt-4o,base_url={server.url},{options}"
+
+
+def test_max_calls_stops_exactly_counts_earlier_starts_and_resumes(tmp_path):
+    for _ in range(2):
+        run = toys.play(tmp_path, max_calls=5, concurrency=4)
+        assert "--max-calls is 5" in run.stopped
+        assert len(toys.lines(run.path, "call")) == 5
+    assert toys.play(tmp_path, max_calls=16).stopped is None
+    assert toys.story(run.path) == toys.story(toys.play(tmp_path, out="clean").path)
+
+
+def test_max_cost_holds_with_many_calls_in_flight(tmp_path):
+    with OpenAIServer(latency=0.05) as server:
+        for _ in range(2):
+            run = toys.play(tmp_path, spec(server), max_cost=0.8, concurrency=4)
+            assert "--max-cost 0.8" in run.stopped
+            assert len(server.paid) == 3
+        used = toys.play(tmp_path, spec(server), max_cost=2).score("ssim")["usage"]
+    assert len(server.paid) == used["describer"]["calls"] == 8
+    assert used["describer"]["cost"] == pytest.approx(2)
+    assert (used["describer"]["input_tokens"], used["describer"]["output_tokens"]) == (800, 240)
+    assert used["describer"]["seconds"] >= 8 * 0.05
+    assert (used["generator"]["images"], used["generator"]["cost"]) == (8, 0)
+
+
+def test_a_price_given_only_on_resume_counts_the_earlier_calls(tmp_path):
+    with OpenAIServer() as server:
+        toys.play(tmp_path, spec(server, "concurrency=1"), max_calls=4, concurrency=1)
+        assert toys.play(tmp_path, spec(server), max_cost=0.5).stopped
+    assert len(server.paid) == 2
+
+
+def test_max_cost_is_refused_when_a_price_is_unknown(tmp_path):
+    with pytest.raises(InputError, match=r"price of the describer.*price\.input="):
+        toys.play(tmp_path, "openai:a-model-from-next-year", max_cost=1)
+
+
+def test_max_cost_stops_when_a_server_reports_no_usage(tmp_path):
+    def uncounted(call):
+        return Answer(200, {**completion(call, Say("A cat.")).body, "usage": None})
+
+    with OpenAIServer(uncounted) as server:
+        run = toys.play(tmp_path, spec(server), max_cost=100)
+    assert "does not report" in run.stopped
+    assert len(server.paid) == 1
+    assert run.score("ssim")["usage"]["describer"]["cost"] is None
+
+
+def test_an_exhausted_quota_stops_at_once_and_a_new_address_resumes(tmp_path):
+    with OpenAIServer(in_turn(None, None, Fault("quota"))) as server:
+        run = toys.play(tmp_path, spec(server), concurrency=1)
+    assert "quota" in run.stopped
+    assert len(server.paid) == 3
+    with OpenAIServer() as server:
+        run = toys.play(tmp_path, spec(server, "timeout=30"))
+    assert len(server.paid) == 6
+    assert all(episode.finished for episode in run.episodes)
+    assert "127.0.0.1" not in (run.path / "run.json").read_text()
+
+
+def test_a_retry_is_shown_and_logged(tmp_path, capsys):
+    with OpenAIServer(in_turn(Fault("server"))) as server:
+        run = toys.play(tmp_path, spec(server, "retry.wait=0"), limit=1)
+    assert "Attempt 2 of 8" in capsys.readouterr().err
+    assert len(toys.lines(run.path, "failure")) == 1
+    assert run.episodes[0].outcome == "max_turns"
+
+
+def test_an_outage_stops_the_run_and_failing_episodes_go_last_on_resume(tmp_path):
+    targets = toys.target_folder(tmp_path, {"cats": 25}, size=(8, 8))
+    hopeless = set()
+
+    def describe(request):
+        if len(hopeless) < 20:
+            hopeless.add(request.seed)
+        if request.seed in hopeless:
+            raise RuntimeError("Down")
+        return "A cat."
+
+    assert "20 calls in a row" in toys.play(tmp_path, describe, targets=targets).stopped
+    assert sum(e.finished for e in toys.play(tmp_path, describe, targets=targets).episodes) == 5
+
+
+def test_episodes_run_together_and_each_player_keeps_its_own_limit(tmp_path):
+    all_four, drawing, most = threading.Barrier(4, timeout=60), [], []
+
+    def describe(request):
+        all_four.wait()
+        return "A cat."
+
+    def slow_draw(call):
+        drawing.append(call)
+        threading.Event().wait(0.1)
+        most.append(len(drawing))
+        drawing.remove(call)
+
+    with OpenAIServer(slow_draw) as server:
+        generator = f"openai:gpt-image-2.6-flare,base_url={server.url},concurrency=2"
+        run = toys.play(tmp_path, describe, generator, concurrency=4, max_turns=1)
+    assert all(episode.finished for episode in run.episodes)
+    assert max(most) <= 2
