@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
 MIN_RATERS = 3
 MIN_TARGETS = 10
@@ -23,9 +23,12 @@ class Preference:
 
     def interval(self, confidence: float = 0.95) -> tuple[float, float]:
         """Wilson's interval on the number of independent votes that would give this variance."""
+        tail = (1 + confidence) / 2
+        doubt = float(stdtrit(self.degrees_of_freedom, tail)) ** 2 * self.variance
+        # Half a target's worth on top, so that a unanimous study does not claim certainty.
+        doubt += float(ndtri(tail)) ** 2 * 0.5 / self.targets**2
         centre = (self.share * self.targets + 0.5) / (self.targets + 1)
-        size = centre * (1 - centre) / self.variance
-        spread = float(stdtrit(self.degrees_of_freedom, (1 + confidence) / 2)) ** 2 / size
+        spread = doubt / (centre * (1 - centre))
         half = math.sqrt(spread * self.share * (1 - self.share) + spread**2 / 4)
         low, high = ((self.share + spread / 2 + sign * half) / (1 + spread) for sign in (-1, 1))
         return max(low, 0.0), min(high, 1.0)
@@ -41,12 +44,10 @@ def estimate(asked: Sequence[Mapping[str, float]], settled: Sequence[float] = ()
     voted = [votes for votes in asked if votes]
     # Targets with votes stand in for those still without, or the settled ones would dominate.
     weight = len(asked) / max(len(voted), 1) / (len(asked) + len(settled))
-    means = np.array([*(np.mean(list(votes.values())) for votes in voted), *settled])
+    means = np.array([*(sum(votes.values()) / len(votes) for votes in voted), *settled])
     weights = np.array([weight] * len(voted) + [1 / (len(asked) + len(settled))] * len(settled))
     share = float(weights @ means)
-    variance, freedom = _between(weights, means)
-    # Half a target's doubt, so that a unanimous study does not claim certainty.
-    parts = [(variance + 0.5 / len(means) ** 2, freedom)]
+    parts = [_between(weights, means)]
 
     loads: dict[str, list[float]] = {}
     for votes in voted:
@@ -58,9 +59,9 @@ def estimate(asked: Sequence[Mapping[str, float]], settled: Sequence[float] = ()
         held, won = np.array(list(loads.values())).T
         parts.append(_between(held, won / held))
 
-    total = sum(variance for variance, _ in parts)
-    satterthwaite = total**2 / sum(variance**2 / freedom for variance, freedom in parts)
-    return Preference(share, len(means), total, satterthwaite)
+    variances, freedoms = zip(*parts, strict=True)
+    # Satterthwaite's larger figure held the truth in under 90% of simulated three-rater studies.
+    return Preference(share, len(means), sum(variances), min(freedoms))
 
 
 def _between(weights: NDArray[np.float64], means: NDArray[np.float64]) -> tuple[float, float]:

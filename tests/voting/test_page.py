@@ -1,0 +1,125 @@
+"""The voting page in Chromium."""
+
+import io
+import re
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from tests.voting.studies import closer, served, stored_votes
+
+KEYS = {"left": "ArrowLeft", "right": "ArrowRight"}
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context() as context:
+        page, errors = context.new_page(), []
+        page.on("pageerror", lambda error: errors.append(error))
+        yield page
+        assert errors == []
+
+
+def join(page, link, name="Ann"):
+    page.goto(link)
+    page.get_by_label("Pseudonym").fill(name)
+    page.get_by_role("button", name="Agree and start").click()
+
+
+def wait_for_pair(page, number):
+    page.locator("#progress", has_text=f"Pair {number} of").wait_for()
+    page.locator("[data-side=tie]:enabled").wait_for()
+
+
+def seen(page):
+    """The three pictures as they appear on the screen, the attempts from left to right."""
+    target, *attempts = (page.locator(f"#{place}") for place in ("target", "left", "right"))
+    attempts.sort(key=lambda image: image.bounding_box()["x"])
+    shots = (Image.open(io.BytesIO(image.screenshot(caret="initial"))) for image in (target, *attempts))
+    return [shot.convert("RGB").resize((32, 32)) for shot in shots]
+
+
+def test_a_rater_who_votes_by_eye_is_recorded_for_the_closer_picture_and_learns_nothing(
+    page, study_with
+):
+    study = study_with(pairs=4, turn_share=0, completion_code="<i>C0DE</i>", consent="<b>Fine</b>")
+    heard, markup = [], set()
+    page.on("response", lambda response: heard.append(response))
+    with served(study) as server:
+        page.goto(server.link + "?rater=Ann")
+        expect(page.locator("#consent")).to_have_text("<b>Fine</b>")
+        page.get_by_role("button", name="Agree and start").click()
+        for number in range(1, 6):
+            wait_for_pair(page, number)
+            markup.add(re.sub(r"[0-9a-f]{32}|\d+", "", page.content()))
+            page.keyboard.press(KEYS[closer(*seen(page))])
+        expect(page.locator("#code")).to_have_text("<i>C0DE</i>")
+        told = [r.url + (r.text() if r.request.method == "POST" else "") for r in heard]
+    assert [(vote["rater"], vote["choice"]) for vote in stored_votes(study)] == [("ann", "a")] * 5
+    # The check's markup is that of any other pair.
+    assert len(markup) == 1
+    assert not re.search(r"careful|sloppy|secret|check|final|[0-9a-f]{64}", " ".join(told))
+    assert not re.search(r"careful|sloppy|secret|C0DE", markup.pop())
+
+
+def test_nothing_is_voted_until_the_pictures_have_loaded(page, study_with):
+    with served(study := study_with()) as server:
+        page.route("**/right?*", lambda route: route.abort())
+        join(page, server.link)
+        expect(page.locator("#trouble")).to_contain_text("did not load")
+        page.keyboard.press("ArrowLeft")
+        expect(page.locator("[data-side=left]")).to_be_disabled()
+        page.unroute("**/right?*")
+        page.get_by_role("button", name="Try again").click()
+        wait_for_pair(page, 1)
+    assert stored_votes(study) == []
+
+
+def test_a_held_key_votes_once_and_a_reload_shows_the_same_pair(page, study_with):
+    with served(study := study_with()) as server:
+        join(page, server.link)
+        wait_for_pair(page, 1)
+        page.keyboard.down("ArrowDown")
+        wait_for_pair(page, 2)
+        page.keyboard.down("ArrowDown")
+        before = seen(page)
+        page.reload()
+        wait_for_pair(page, 2)
+        assert seen(page) == before
+    assert [vote["choice"] for vote in stored_votes(study)] == ["tie"]
+
+
+def test_a_vote_cast_while_the_server_is_down_is_saved_when_it_is_back(page, study_with):
+    with served(study := study_with()) as server:
+        join(page, server.link)
+        wait_for_pair(page, 1)
+    page.get_by_role("button", name="Tie").click()
+    expect(page.locator("#trouble")).to_contain_text("not saved yet")
+    with served(study, server.server_address[1]):
+        page.get_by_role("button", name="Try again").click()
+        wait_for_pair(page, 2)
+    assert len(stored_votes(study)) == 1
+
+
+def test_a_pseudonym_in_use_is_not_taken_over_by_accident(page, study_with):
+    with served(study_with()) as server:
+        server.booth.join("ann")
+        join(page, server.link)
+        expect(page.locator("#refusal")).to_contain_text("in use")
+        page.get_by_role("button", name="That was me").click()
+        wait_for_pair(page, 1)
+
+
+def test_pictures_and_buttons_fit_a_laptop_and_a_phone_without_scrolling(page, study_with):
+    with served(study_with()) as server:
+        join(page, server.link)
+        wait_for_pair(page, 1)
+        for width, height in [(1366, 650), (375, 600), (320, 520), (740, 340)]:
+            page.set_viewport_size({"width": width, "height": height})
+            boxes = [part.bounding_box() for part in page.locator("img, [data-side]").all()]
+            for box in boxes:
+                assert 0 <= box["x"] <= width - box["width"]
+                assert 0 <= box["y"] <= height - box["height"]
+            assert boxes[1]["width"] == pytest.approx(boxes[2]["width"], abs=1)
+            assert min(box["width"] for box in boxes[:3]) >= 140
