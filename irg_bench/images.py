@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
-from PIL import Image, ImageCms, ImageOps
+from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from irg_bench.errors import InputError
 
@@ -62,7 +62,7 @@ def load_image(source: ImageSource, name: str | None = None) -> Image.Image:
         raise
     except Image.DecompressionBombError:
         raise ImageError(f"{name} is over the limit of 50 megapixels. Reduce it.") from None
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise ImageError(
             f"{name} is corrupt, or not an image in one of {', '.join(_FORMATS)}."
         ) from None
@@ -135,7 +135,7 @@ def _eight_bits(array: np.ndarray[Any, Any], name: str, *, wide: bool) -> np.nda
     top = 1 if unit else 65535 if wide or array.max() > 255 else 255
     if array.min() < -0.001 or array.max() > top * 1.001:
         raise ImageError(f"{name} holds values outside 0 to {top}. Rescale it.")
-    return np.rint(np.clip(array.astype(np.float32) * (255 / top), 0, 255)).astype(np.uint8)
+    return np.asarray(np.rint(np.clip(array.astype(np.float32) * (255 / top), 0, 255)), np.uint8)
 
 
 def _upright(image: Image.Image) -> Image.Image:

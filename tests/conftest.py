@@ -27,8 +27,15 @@ def private_environment(tmp_path_factory):
 
 
 def missing(reason):
-    """Skip for a contributor; fail in CI, where everything must run."""
-    (pytest.fail if os.environ.get("IRG_NO_SKIPS") else pytest.skip)(reason)
+    pytest.skip(reason)
+
+
+def pytest_sessionfinish(session):
+    """A contributor may lack a browser or other people's data. In CI everything must run."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("IRG_NO_SKIPS") and reporter and reporter.stats.get("skipped"):
+        reporter.write_line("\nIRG_NO_SKIPS is set, and tests were skipped.", red=True)
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
 
 @pytest.fixture(scope="session")

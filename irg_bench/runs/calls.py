@@ -60,6 +60,8 @@ class Caller:
         if player.baseline and isinstance(request, ChatRequest):
             request = replace(request, facts=call.facts)
 
+        started = 0.0
+
         def failed(message: str) -> None:
             self._writer.append(number, [FailureLine(role=role, message=message, time=_now())])
 

@@ -1,0 +1,142 @@
+"""The engine against a loopback server that answers after one second.
+
+    python -m benchmarks.loopback [--inspect-python PYTHON]    wall time, and CPU time a turn
+    python -m benchmarks.loopback --scale                      140 episodes against 1,400
+
+Every figure is of a whole process, from its start to its exit. The server runs in this one.
+"""
+
+import argparse
+import functools
+import math
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from irg_bench.images import png_bytes
+from irg_bench.targets import load_targets
+from tests.servers.loopback import Call
+from tests.servers.openai import CHAT_MODEL, IMAGE_MODEL, OpenAIServer
+
+LATENCY = 1.0
+CONCURRENCY = 32
+INSTRUCTION = "Move the tall blue bar a little to the left, and make its label larger. " * 9
+
+
+@dataclass(frozen=True)
+class Measured:
+    wall: float
+    cpu: float
+    megabytes: float
+
+
+def answer(call: Call) -> str | bytes:
+    """Real pictures of the real size, so that encoding and storing cost what they would."""
+    return INSTRUCTION if call.kind == "chat" else renderings()[call.number % len(renderings())]
+
+
+@functools.cache
+def renderings(count: int = 1499) -> list[bytes]:
+    """Each differs from the others, so that the run folder's store cannot skip any."""
+    images = [target.load_images()[0] for target in load_targets(None).targets]
+    made = []
+    for number in range(count):
+        image = images[number % len(images)].copy()
+        image.putpixel((0, 0), (number % 256, number // 256, 1))
+        made.append(png_bytes(image))
+    return made
+
+
+def measure(command: list[str], server: OpenAIServer, calls: int) -> Measured:
+    before, started = server.accepted, time.monotonic()
+    environment = {**os.environ, "OPENAI_BASE_URL": server.url, "OPENAI_API_KEY": "benchmark"}
+    with tempfile.TemporaryFile() as output:
+        # A process inherits its parent's peak memory, so a small one in between reports it.
+        report = Path(__file__).with_name("resources.py")
+        result = subprocess.run(
+            [sys.executable, report, *command],
+            env=environment,
+            stdout=subprocess.PIPE,
+            stderr=output,
+        )
+        wall = time.monotonic() - started
+        output.seek(0)
+        if result.returncode or server.accepted - before != calls:
+            sys.exit(
+                f"{server.accepted - before} of {calls} calls: {output.read()[-2000:].decode()}"
+            )
+    cpu, megabytes = map(float, result.stdout.split())
+    return Measured(wall, cpu, megabytes)
+
+
+def target_folder(parent: Path, episodes: int) -> Path:
+    folder = parent / f"targets{episodes}"
+    folder.mkdir()
+    for number in range(episodes):
+        (folder / f"{number}.png").write_bytes(renderings()[-1 - number])
+    return folder
+
+
+def irg(server: OpenAIServer, targets: Path, turns: int) -> Measured:
+    command = [
+        *(sys.executable, "-m", "irg_bench", "run", "--no-score", "--targets", str(targets)),
+        *("--out", f"{targets}-run", "--max-turns", str(turns), "--concurrency", str(CONCURRENCY)),
+        *("--describer", f"openai:{CHAT_MODEL}", "--generator", f"openai:{IMAGE_MODEL}"),
+    ]
+    return measure(command, server, 2 * turns * len(list(targets.iterdir())))
+
+
+def ideal(episodes: int, turns: int) -> float:
+    """An episode's calls follow one another, and 32 episodes run at once."""
+    return math.ceil(episodes / CONCURRENCY) * turns * 2 * LATENCY
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="The engine against a loopback server.")
+    parser.add_argument("--inspect-python", help="a Python that has inspect_ai, openai and pillow")
+    parser.add_argument("--scale", action="store_true", help="compare 140 and 1,400 episodes")
+    options = parser.parse_args()
+    renderings()
+    with (
+        tempfile.TemporaryDirectory() as name,
+        OpenAIServer(answer, latency=LATENCY, record=False) as server,
+    ):
+        if options.scale:
+            scale(server, Path(name))
+        else:
+            speed(server, Path(name), options.inspect_python)
+
+
+def speed(server: OpenAIServer, folder: Path, inspect_python: str | None) -> None:
+    episodes, turns = 140, 10
+    targets, best = target_folder(folder, episodes), ideal(episodes, turns)
+    results = {"irg-bench": irg(server, targets, turns)}
+    if inspect_python:
+        script = str(Path(__file__).with_name("inspect_loop.py"))
+        arguments = [targets, folder / "inspect", turns, CONCURRENCY, CHAT_MODEL, IMAGE_MODEL]
+        command = [inspect_python, script, *map(str, arguments)]
+        results["inspect_ai"] = measure(command, server, 2 * turns * episodes)
+    print(f"{episodes} episodes of {turns} turns; the ideal is {best:.0f} s")
+    for name, result in results.items():
+        print(
+            f"{name:<11} {result.wall:6.1f} s = {result.wall / best:.3f} x ideal, "
+            f"{1000 * result.cpu / episodes / turns:5.1f} ms of CPU a turn, {result.megabytes:.0f} MB"
+        )
+
+
+def scale(server: OpenAIServer, folder: Path, turns: int = 3) -> None:
+    for episodes in (140, 1400):
+        result = irg(server, target_folder(folder, episodes), turns)
+        print(
+            f"{episodes:>5} episodes of {turns} turns: {result.wall / episodes:.3f} s an episode "
+            f"({result.wall / ideal(episodes, turns):.3f} x ideal), "
+            f"{1000 * result.cpu / episodes:.0f} ms of CPU an episode, {result.megabytes:.0f} MB"
+        )
+
+
+if __name__ == "__main__":
+    main()
