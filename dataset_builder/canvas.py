@@ -1,6 +1,7 @@
 """The square figure that every category draws on, and the check that its text can be read."""
 
 import contextlib
+import functools
 import itertools
 import threading
 from collections.abc import Iterator
@@ -9,6 +10,7 @@ from pathlib import Path
 import matplotlib
 import numpy as np
 from matplotlib import font_manager
+from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
@@ -61,17 +63,20 @@ def to_image(figure: Figure) -> Image.Image:
 
 def text_boxes(figure: Figure) -> list[tuple[str, Bbox]]:
     """Each text that is really drawn, with its box in pixels from the bottom left."""
-    figure.draw_without_rendering()
+    for axes in figure.axes:
+        axes.get_xticklabels()
+        axes.get_yticklabels()
     # An axis keeps labels for ticks that it does not show; only drawing tells them apart.
     drawn: dict[Text, Bbox] = {}
 
-    def record(text: Text) -> None:
+    def record(text: Text, renderer: RendererBase) -> None:
+        type(text).draw(text, renderer)
         if text.get_visible() and text.get_text().strip():
             drawn[text] = Text.get_window_extent(text)
 
     texts = figure.findobj(Text)
     for text in texts:
-        vars(text)["draw"] = lambda _renderer, text=text: record(text)
+        vars(text)["draw"] = functools.partial(record, text)
     try:
         figure.draw_without_rendering()
     finally:

@@ -1,0 +1,1 @@
+"""What the three chart categories share: looks, topics, curves and label placement."""
