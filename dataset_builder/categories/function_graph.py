@@ -37,7 +37,9 @@ def _propose(rng: random.Random, kind: str, exercise: exercises.Exercise) -> Spe
     pieces, dark = kind == "piecewise", style["theme"] == "dark"
     matching = pieces or (len(colours) == 1 and rng.random() < 0.4)
     dot_colour = colours[0] if matching else "white" if dark else "black"
-    letters = rng.choice(("ABC", "PQR", None, None))
+    # Where two curves cross there is seldom room for coordinates.
+    crossing = kind in ("intersection", "area_between")
+    letters = rng.choice(("ABC", "PQR") if crossing else ("ABC", "PQR", None, None))
     dashes = kind in ("tangent", "inverses") or (len(exercise.curves) > 1 and rng.random() < 0.3)
     spec: Spec = {
         "kind": kind,
@@ -64,6 +66,7 @@ def _propose(rng: random.Random, kind: str, exercise: exercises.Exercise) -> Spe
                 if dot in exercise.open_points
                 else (letters[at] if letters else _pair(dot, x_axis)),
                 "side": None,
+                "gap": None,
                 "open": dot in exercise.open_points,
                 "colour": dot_colour,
             }

@@ -1,5 +1,6 @@
 """Drawing a function graph from its specification, and finding clear places for its labels."""
 
+import itertools
 import math
 from typing import Any
 
@@ -26,6 +27,7 @@ SIDES = {
     "right": (1, 0),
     "left": (-1, 0),
 }
+_GAPS = (12, 22)
 
 
 def plot_graph(figure: Figure, spec: Spec, style: Style) -> None:
@@ -53,7 +55,7 @@ def plot_graph(figure: Figure, spec: Spec, style: Style) -> None:
         face = theme.panel if point["open"] else colour
         axes.plot(*point["at"], "o", ms=8, color=colour, mfc=face, mew=1.6, zorder=4)
         if point["label"] and point["side"]:
-            _point_label(axes, point, point["side"])
+            _point_label(axes, point)
     handles, names = axes.get_legend_handles_labels()
     if names:
         look.add_legend(figure, handles, names, "bottom", columns=2)
@@ -84,12 +86,11 @@ def place_labels(spec: Spec) -> bool:
             return False
         ink = np.vstack([ink, _rule(axes, spec, "x", 0), _rule(axes, spec, "y", 0)])
         for point in (point for point in spec["points"] if point["label"]):
-            for side in SIDES:
-                box = _point_label(axes, point, side).get_window_extent().padded(3)
+            for point["gap"], point["side"] in itertools.product(_GAPS, SIDES):
+                box = _point_label(axes, point).get_window_extent().padded(3)
                 if _within(box, axes.bbox) and not (
                     box.count_contains(ink) or box.count_overlaps(taken)
                 ):
-                    point["side"] = side
                     taken.append(box)
                     break
             else:
@@ -119,9 +120,9 @@ def _rule(axes: Axes, spec: Spec, name: str, at: float) -> Array:
     return axes.transData.transform(line if name == "x" else line[:, ::-1])
 
 
-def _point_label(axes: Axes, point: Spec, side: str) -> Text:
-    across, up = SIDES[side]
-    reach = 8 if across and up else 12
+def _point_label(axes: Axes, point: Spec) -> Text:
+    across, up = SIDES[point["side"]]
+    reach = point["gap"] * (0.7 if across and up else 1)
     shifted = offset_copy(axes.transData, x=reach * across, y=reach * up, units="dots")
     ha, va = ("center", "left", "right")[across], ("center", "bottom", "top")[up]
     return axes.text(*point["at"], point["label"], transform=shifted, ha=ha, va=va, zorder=5)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import typer
 
+from irg_bench.cli import dataset
 from irg_bench.cli.report import report
 from irg_bench.cli.run import run
 from irg_bench.cli.score import score
@@ -23,6 +24,7 @@ app.command()(run)
 app.command()(score)
 app.command()(report)
 app.command()(vote)
+app.add_typer(dataset.app, name="dataset")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -1,0 +1,73 @@
+"""A config's splits as parquet files that `load_dataset` opens."""
+
+import hashlib
+import itertools
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from irg_bench.targets.target import content_hash, row_hash
+
+FORMAT_VERSION = 1
+_ROWS_A_GROUP = 100
+_GROUPS_A_FILE = 100
+
+
+@dataclass(frozen=True, kw_only=True)
+class Part:
+    """One split of one config."""
+
+    config: str
+    split: str
+    #: From the dataset's folder.
+    paths: tuple[str, ...]
+    rows: int
+    content_hash: str
+
+
+def write_part(
+    folder: Path, config: str, split: str, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]
+) -> Part:
+    """Writes rows of text and one encoded `image`, holding only a few in memory at a time."""
+    schema, remaining = _schema(columns), iter(rows)
+    groups = iter(lambda: list(itertools.islice(remaining, _ROWS_A_GROUP)), [])
+    hashes: list[str] = []
+    paths: list[str] = []
+    (folder / config).mkdir(exist_ok=True)
+    for first in groups:
+        unnamed = folder / config / split
+        with pq.ParquetWriter(unnamed, schema, compression="zstd") as writer:
+            for group in itertools.chain([first], itertools.islice(groups, _GROUPS_A_FILE - 1)):
+                hashes += _hashes(group)
+                cells = [{**row, "image": {"bytes": row["image"], "path": None}} for row in group]
+                writer.write_table(pa.Table.from_pylist(cells, schema))
+        # `datasets` caches a local folder by its card, so a changed file needs a changed name.
+        with unnamed.open("rb") as file:
+            sha = hashlib.file_digest(file, "sha256").hexdigest()
+        paths.append(f"{config}/{split}-{len(paths):03}-{sha[:12]}.parquet")
+        unnamed.rename(folder / paths[-1])
+    whole = content_hash(hashes)
+    return Part(config=config, split=split, paths=(*paths,), rows=len(hashes), content_hash=whole)
+
+
+def _hashes(rows: Iterable[Mapping[str, Any]]) -> Iterator[str]:
+    for row in rows:
+        yield row_hash(row["id"], row["category"], row["description"], row["spec"], [row["image"]])
+
+
+def _schema(columns: Sequence[str]) -> Any:
+    image = pa.struct([("bytes", pa.binary()), ("path", pa.string())])
+    text = {"dtype": "string", "_type": "Value"}
+    features = {name: {"_type": "Image"} if name == "image" else text for name in columns}
+    return pa.schema(
+        [(name, image if name == "image" else pa.string()) for name in columns],
+        {
+            "huggingface": json.dumps({"info": {"features": features}}),
+            "irg_bench": json.dumps({"format_version": FORMAT_VERSION}),
+        },
+    )
