@@ -3,7 +3,6 @@
 import functools
 from typing import Any, Literal
 
-import httpx2
 from pydantic import Field, PositiveInt
 
 from irg_bench.messages import ChatRequest, Reply, Stop, Usage
@@ -16,7 +15,6 @@ from irg_bench.players.payloads import (
     from_json,
     merged,
     text_at,
-    to_json,
 )
 from irg_bench.players.service import Service, ServiceOptions
 from irg_bench.players.specs import Spec
@@ -59,22 +57,26 @@ def chat(spec: Spec) -> Backend:
 
 def _ask(model: str, options: ChatOptions, client: Any, request: ChatRequest) -> Reply:
     dialogue = encode_dialogue(request, _REQUEST_BYTES)
-    body: dict[str, Any] = {"model": model, "max_tokens": options.max_tokens}
+    body: dict[str, Any] = {}
     if options.reasoning_effort:
         body["output_config"] = {"effort": options.reasoning_effort}
     if isinstance(options.thinking, int):
         body["thinking"] = {"type": "enabled", "budget_tokens": options.thinking}
     elif options.thinking:
         body["thinking"] = {"type": options.thinking}
-    body["messages"] = [
+    messages = [
         {"role": role, "content": [_block(part) for part in parts]}
         for role, parts in dialogue.messages
     ]
-    # The SDK's typed method walks every block to transform it, which costs CPU time.
-    content = to_json(merged(body, options.extra_body))
-    answer = from_json(
-        client.post("/v1/messages", content=content, cast_to=httpx2.Response).content
+    # Without a time-out of its own, the SDK refuses a call whose cap is large.
+    response = client.messages.with_raw_response.create(
+        model=model,
+        max_tokens=options.max_tokens,
+        messages=messages,
+        extra_body=merged(body, options.extra_body),
+        timeout=client.timeout,
     )
+    answer = from_json(response.http_response.content)
 
     blocks, finish = answer.get("content"), text_at(answer, "stop_reason")
     if not isinstance(blocks, list) or not finish:

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from irg_bench.messages import ChatRequest, Reply, Stop, Usage
 from irg_bench.players.backend import TryAgain
-from irg_bench.players.faults import rejection_in
+from irg_bench.players.faults import Rejection, is_overflow, rejection_in
 from irg_bench.players.hosted import MAX_TOKENS
 from irg_bench.players.payloads import (
     Picture,
@@ -31,9 +31,7 @@ _STOPS: dict[str, Stop] = {
     "refusal": "refusal",
 }
 _CAP_TOO_LARGE = re.compile(
-    r"max_(completion_|new_)?tokens\W.{0,60}(too large|must be (<=|less)|cannot be greater)"
-    r"|\d in the completion|tokens for the completion|requested [1-9]\d* output tokens",
-    re.IGNORECASE,
+    r"max_\w*tokens\W.{0,60}(too large|must be (<=|less)|cannot be greater)", re.IGNORECASE
 )
 
 
@@ -68,12 +66,19 @@ def complete(
         answer = send(body)
     except Exception as error:
         found = rejection_in(error)
-        if not (found and found.status in (400, 422) and _CAP_TOO_LARGE.search(found.body)):
+        if not (found and cap_field in body and _blames_cap(found, body[cap_field])):
             raise
         # The model has less room than our cap, so its own limit is the tighter one. Taking this
         # for a full context would end an episode that can go on. A rejection costs nothing.
         answer = send({name: value for name, value in body.items() if name != cap_field})
     return _read(answer, dialogue.warnings)
+
+
+def _blames_cap(rejection: Rejection, cap: object) -> bool:
+    counts_it = is_overflow(rejection.body) and str(cap) in rejection.body
+    return rejection.status in (400, 422) and bool(
+        counts_it or _CAP_TOO_LARGE.search(rejection.body)
+    )
 
 
 def _content(parts: list[str | Picture], detail: str | None) -> str | list[dict[str, Any]]:

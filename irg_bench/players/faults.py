@@ -103,6 +103,10 @@ def is_refusal(text: str) -> bool:
     return bool(_REFUSAL.search(text))
 
 
+def is_overflow(text: str) -> bool:
+    return bool(_OVERFLOW.search(text))
+
+
 def causes(error: BaseException | None) -> Iterator[BaseException]:
     """The error and those that an SDK wrapped in it."""
     while error is not None:
@@ -144,7 +148,7 @@ def interpret(rejection: Rejection, said: str, key_name: str) -> Reply | CallFai
             f"the model does not take these images {quote}. Choose a vision model, and let the "
             "server accept several images a request."
         )
-    if _OVERFLOW.search(body) and (status < 500 or "exceed" in body.lower()):
+    if is_overflow(body) and (status < 500 or "exceed" in body.lower()):
         return Reply(stop="context_overflow", detail=said)
     if status >= 500 or status in (408, 409, 425, 499):
         return TryAgain(f"the server failed {quote}", retry_after(rejection))

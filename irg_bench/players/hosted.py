@@ -108,6 +108,6 @@ def import_extra(module: str, extra: str) -> Any:
         return importlib.import_module(module)
     except ImportError:
         raise InputError(
-            f"The {extra}: back end needs an extra. Install irg-bench with it: "
-            f"pip install '.[{extra}]' in its source folder."
+            f"The {extra}: back end needs the {extra} extra. "
+            f'In the clone, run: pip install ".[{extra}]"'
         ) from None

@@ -14,7 +14,10 @@ from dataclasses import dataclass
 
 import httpx2
 
-from irg_bench.players.faults import Rejection
+from irg_bench.players.backend import TryAgain
+from irg_bench.players.faults import Rejection, retry_after
+
+_REFETCHES = 4
 
 
 @dataclass
@@ -24,6 +27,7 @@ class Watch:
     said: bytes = b""
     #: Whether the provider has accepted the call, so that what follows only fetches its result.
     accepted: bool = False
+    refetches: int = 0
 
 
 _WATCH: ContextVar[Watch | None] = ContextVar("watch", default=None)
@@ -59,9 +63,20 @@ def _after(response: httpx2.Response) -> None:
         return
     body = response.read()
     if response.is_error:
+        rejection = Rejection(response.status_code, response.text, response.headers)
+        passing = response.is_server_error or response.status_code == 429
+        if watch.accepted and passing and watch.refetches < _REFETCHES:
+            # Starting again would pay twice. A redirect to the same address repeats just this.
+            asked = retry_after(rejection)
+            wait = 2.0**watch.refetches if asked is None else asked
+            time.sleep(max(0, min(wait, watch.deadline - time.monotonic())))
+            watch.refetches += 1
+            response.status_code, response.headers["location"] = 307, str(response.url)
+            return
         # A result that has expired says nothing about the model's name or the key.
-        lost = watch.accepted and response.status_code in (403, 404, 410)
-        raise Rejection(502 if lost else response.status_code, response.text, response.headers)
+        if watch.accepted and response.status_code in (403, 404, 410):
+            raise TryAgain(f"the provider no longer has the result (HTTP {response.status_code})")
+        raise rejection
     watch.accepted = watch.accepted or response.request.method == "POST"
     if body.lstrip().startswith(b"{"):
         watch.said = body

@@ -8,7 +8,7 @@ import zlib
 from dataclasses import dataclass, field
 from typing import Any
 
-from PIL import Image
+from PIL import Image, UnidentifiedImageError
 from pydantic import Field
 
 from irg_bench.errors import InputError
@@ -29,7 +29,7 @@ from irg_bench.players.payloads import (
     small_seed,
     text_at,
 )
-from irg_bench.players.service import Service, ServiceOptions
+from irg_bench.players.service import DrawBilling, Service, ServiceOptions
 from irg_bench.players.specs import Spec
 
 _CHAT, _CREATE, _EDIT = "conversational", "text-to-image", "image-to-image"
@@ -162,7 +162,7 @@ def draw(spec: Spec) -> Backend:
         _routes(hub, spec.model, options)
 
     connect = functools.partial(_connect, service, options.provider, needs_hub_token=False)
-    billing = service.billing(f"huggingface_{options.provider}", spec.model, draws=True)
+    billing = DrawBilling(f"huggingface_{options.provider}", spec.model, counts_tokens=False)
     return Hosted(service, billing, connect, check, functools.partial(_draw, spec.model, options))
 
 
@@ -243,6 +243,6 @@ def _without_image(error: Exception, said: bytes, service: Service) -> Reply:
         raise TryAgain(f"the provider's job failed ({reason})")
     if dig(answer, "images") == []:
         return Reply(detail="the reply holds no image")
-    if isinstance(error, Image.UnidentifiedImageError | LookupError):
+    if isinstance(error, UnidentifiedImageError | LookupError):
         raise TryAgain("the image that came back is missing or corrupt")
     raise error

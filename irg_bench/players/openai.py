@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Literal
 
 import httpx2
 from pydantic import Field
+from pydantic_core import to_json
 
 from irg_bench.errors import unknown
 from irg_bench.images import png_bytes
@@ -25,7 +26,6 @@ from irg_bench.players.payloads import (
     merged,
     nearest_shape,
     text_at,
-    to_json,
 )
 from irg_bench.players.service import Service, ServiceOptions
 from irg_bench.players.specs import Spec

@@ -56,9 +56,9 @@ class Dialogue:
 
 
 def encode_dialogue(request: ChatRequest, limit: int) -> Dialogue:
-    """Lossless if that fits in `limit` bytes; else the oldest renderings go as JPEG until it does.
+    """Lossless if that fits in `limit` bytes; else the oldest images go as JPEG until it does.
 
-    The first image is the target, which is always sent exactly.
+    The first image, which in most games is the target, is always sent exactly.
     """
     images = [image for message in request.messages for image in message.images]
     size = sum(len(json.dumps(m.text)) + 100 * len(m.content) for m in request.messages)
@@ -139,14 +139,6 @@ def merged(body: Mapping[str, Any], extra: Mapping[str, Any]) -> dict[str, Any]:
         if value is not None:
             result[name] = value
     return result
-
-
-def to_json(body: object) -> bytes:
-    try:
-        return pydantic_core.to_json(body)  # several times faster than json on base64
-    except pydantic_core.PydanticSerializationError:
-        # Half of a surrogate pair, from a reply that was cut inside a character.
-        return json.dumps(body, ensure_ascii=False).encode(errors="replace")
 
 
 def from_json(content: str | bytes) -> dict[str, Any]:

@@ -24,11 +24,12 @@ def price_of(billing: Billing | None, own: Mapping[str, float]) -> Callable[[Usa
     `own` holds the user's `input`, `cached` and `output` (dollars a million tokens) and `image`
     (dollars a picture, in place of its tokens). The list prices whatever they leave out.
     """
-    complete = "input" in own and "output" in own
-    listed = None if billing is None or complete else _find(billing)
-    if billing and not (
-        listed or complete or ("image" in own and isinstance(billing, DrawBilling))
-    ):
+    by_token = "input" in own and "output" in own
+    by_picture = "image" in own and isinstance(billing, DrawBilling)
+    listed = None if billing is None or by_token else _find(billing)
+    if billing and not (listed or by_token or by_picture):
+        return None
+    if isinstance(billing, DrawBilling) and not (billing.counts_tokens or by_picture):
         return None
 
     def price(usage: Usage) -> float:

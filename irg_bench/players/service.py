@@ -1,6 +1,7 @@
 """A hosted model's address and key, and the care that neither reaches a message."""
 
 import base64
+import contextlib
 import ipaddress
 import os
 import re
@@ -23,8 +24,11 @@ _URL_SECRETS = re.compile(
 )
 
 
+@dataclass(frozen=True)
 class DrawBilling(Billing):
     """Of a model that is asked for pictures, which a price list's rates for text do not cover."""
+
+    counts_tokens: bool = True
 
 
 class ServiceOptions(Options):
@@ -62,6 +66,16 @@ class Service:
     url_name: str
     own_host: str
 
+    def __post_init__(self) -> None:
+        with contextlib.suppress(ValueError):
+            parts = urlsplit(self.url or f"https://{self.own_host}")
+            if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+                return
+        source = "base_url" if self.options.base_url else self.url_name
+        raise InputError(
+            f"{self.name}: {source} is not an address. Write it as http://127.0.0.1:8000/v1."
+        )
+
     @property
     def url(self) -> str | None:
         """None for the provider's own address."""
@@ -69,18 +83,7 @@ class Service:
 
     @property
     def host(self) -> str | None:
-        if self.url is None:
-            return None
-        try:
-            parts = urlsplit(self.url)
-            if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
-                return parts.hostname
-        except ValueError:
-            pass
-        source = "base_url" if self.options.base_url else self.url_name
-        raise InputError(
-            f"{self.name}: {source} is not an address. Write it as http://127.0.0.1:8000/v1."
-        )
+        return urlsplit(self.url or "").hostname
 
     @property
     def is_own(self) -> bool:

@@ -29,7 +29,8 @@ def require(condition, message, kind=INVALID, status=400):
 
 class AnthropicServer(Loopback):
     def read(self, call):
-        given = call.headers.get("x-api-key")
+        given = call.headers.get("Authorization", "").removeprefix("Bearer ")
+        given = call.headers.get("x-api-key", given)
         require(
             self.key in (None, given), f"invalid x-api-key {given}", "authentication_error", 401
         )

@@ -62,7 +62,8 @@ class InferenceServer(Loopback):
     def __enter__(self):
         super().__enter__()
         self.results = {}
-        self._use(lambda: httpx2.Client(transport=Redirect(self.origin), timeout=None))
+        settings = {"timeout": None, "follow_redirects": True}
+        self._use(lambda: httpx2.Client(transport=Redirect(self.origin), **settings))
         return self
 
     def __exit__(self, *_):

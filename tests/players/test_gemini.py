@@ -1,0 +1,89 @@
+import pytest
+from PIL import Image
+
+from irg_bench.messages import DrawRequest
+from irg_bench.players.backend import StopRun, TryAgain
+from tests.servers.gemini import ALIAS, either, generated, image_part
+from tests.servers.loopback import Fault, Say, in_turn
+from tests.servers.providers import GEMINI, GEMINI_DRAW, RED, asking
+
+BLUE = Image.new("RGB", (8, 8), "blue")
+
+
+def test_options_reach_the_generation_config():
+    options = 'temperature=0,thinking_budget=0,extra_body={"generationConfig":{"topK":3}}'
+    with GEMINI.playing(options=options) as (player, server):
+        player(asking(seed=5))
+    config = server.paid[0].body["generationConfig"]
+    assert either(config.pop("thinkingConfig"), "thinkingBudget") == 0
+    assert config == {"temperature": 0, "maxOutputTokens": 16384, "seed": 5, "topK": 3}
+
+
+def test_reasoning_effort_is_the_thinking_level():
+    with GEMINI.playing(options="reasoning_effort=low") as (player, server):
+        player(asking())
+    assert (
+        either(server.paid[0].body["generationConfig"]["thinkingConfig"], "thinkingLevel") == "LOW"
+    )
+
+
+def test_an_alias_goes_to_the_api_version_that_has_it(monkeypatch):
+    monkeypatch.setenv("GOOGLE_GENAI_USE_VERTEXAI", "true")
+    with GEMINI.playing(model=f"models/{ALIAS}") as (player, _):
+        player.prepare()
+        assert player(asking()).text
+
+
+def test_a_minutes_quota_is_waited_for_as_long_as_the_body_says():
+    with (
+        GEMINI.playing(in_turn(Fault("rate_limit"))) as (player, _),
+        pytest.raises(TryAgain) as caught,
+    ):
+        player(asking())
+    assert caught.value.retry_after == 0.02
+
+
+def test_a_blocked_prompt_is_a_refusal_that_keeps_its_usage():
+    with GEMINI.playing(in_turn(Fault("moderation"))) as (player, _):
+        reply = player(asking())
+    assert (reply.detail, reply.usage.input_tokens) == ("prompt blocked: PROHIBITED_CONTENT", 100)
+
+
+def test_a_disabled_account_stops_the_run():
+    with (
+        GEMINI.playing(in_turn(Say(finish="PUP_LIMITED_DISABLED"))) as (player, _),
+        pytest.raises(StopRun, match="use policy"),
+    ):
+        player(asking())
+
+
+@pytest.mark.parametrize(
+    ("parts", "finish", "stop", "image"),
+    [
+        ([image_part(BLUE), image_part(RED, thought=True)], "STOP", "end", BLUE),
+        ([image_part(RED, thought=True), image_part(BLUE, thought=True)], "STOP", "end", BLUE),
+        ([image_part(RED, thought=True)], "IMAGE_SAFETY", "refusal", None),
+        ([], "IMAGE_RECITATION", "refusal", None),
+        ([], "NO_IMAGE", "end", None),
+        ([], "IMAGE_OTHER", "end", None),
+    ],
+)
+def test_a_draft_counts_only_when_nothing_else_came(parts, finish, stop, image):
+    with GEMINI_DRAW.playing(in_turn(generated(parts, finish))) as (player, _):
+        reply = player(GEMINI_DRAW.request)
+    assert (reply.stop, reply.image, reply.usage.input_tokens) == (stop, image, 100)
+    assert finish in reply.detail
+
+
+@pytest.mark.parametrize(
+    ("options", "shape"),
+    [
+        ("", {"aspectRatio": "9:16"}),
+        ("size=512", {"aspectRatio": "9:16", "imageSize": "512"}),
+        ("size=768x768", {"imageSize": "768x768"}),
+    ],
+)
+def test_the_nearest_aspect_ratio_is_asked_for_unless_the_size_fixes_it(options, shape):
+    with GEMINI_DRAW.playing(options=options) as (player, server):
+        player(DrawRequest(prompt="A tower.", size=(100, 500)))
+    assert server.paid[0].body["generationConfig"]["imageConfig"] == shape
