@@ -30,6 +30,7 @@ def vote(
     ] = False,
 ) -> None:
     """Ask people which of two renderings is more like the target."""
+    from irg_bench.terminal import printable
     from irg_bench.voting import results as outcome
     from irg_bench.voting.freezing import ensure_study, find_study
     from irg_bench.voting.server import serving
@@ -38,7 +39,9 @@ def vote(
     chosen = read_settings(settings) if settings else None
     if results or as_json:
         found = outcome.results(find_study(folders, chosen, out))
-        typer.echo(json.dumps(found, allow_nan=False) if as_json else outcome.summary(found))
+        typer.echo(
+            json.dumps(found, allow_nan=False) if as_json else printable(outcome.summary(found))
+        )
         return
 
     study = ensure_study(folders, chosen, out, lambda message: typer.echo(message, err=True))
@@ -49,4 +52,4 @@ def vote(
         typer.echo("Ctrl-C stops. Every vote is saved at once, and the same command resumes.")
         with contextlib.suppress(KeyboardInterrupt):
             server.serve_forever()
-    typer.echo("\n" + outcome.summary(outcome.results(study)))
+    typer.echo("\n" + printable(outcome.summary(outcome.results(study))))

@@ -18,13 +18,13 @@ class Preference:
 
     share: float
     targets: int
-    variance: float
-    degrees_of_freedom: float
+    #: The parts of its variance, each with its degrees of freedom.
+    variances: tuple[tuple[float, float], ...]
 
     def interval(self, confidence: float = 0.95) -> tuple[float, float]:
         """Wilson's interval on the number of independent votes that would give this variance."""
         tail = (1 + confidence) / 2
-        doubt = float(stdtrit(self.degrees_of_freedom, tail)) ** 2 * self.variance
+        doubt = sum(float(stdtrit(freedom, tail)) ** 2 * part for part, freedom in self.variances)
         # Half a target's worth on top, so that a unanimous study does not claim certainty.
         doubt += float(ndtri(tail)) ** 2 * 0.5 / self.targets**2
         centre = (self.share * self.targets + 0.5) / (self.targets + 1)
@@ -47,7 +47,7 @@ def estimate(asked: Sequence[Mapping[str, float]], settled: Sequence[float] = ()
     means = np.array([*(sum(votes.values()) / len(votes) for votes in voted), *settled])
     weights = np.array([weight] * len(voted) + [1 / (len(asked) + len(settled))] * len(settled))
     share = float(weights @ means)
-    parts = [_between(weights, means)]
+    by_target, freedom = _between(weights, means)
 
     loads: dict[str, list[float]] = {}
     for votes in voted:
@@ -55,13 +55,18 @@ def estimate(asked: Sequence[Mapping[str, float]], settled: Sequence[float] = ()
             load = loads.setdefault(rater, [0.0, 0.0])
             load[0] += weight / len(votes)
             load[1] += weight / len(votes) * vote
-    if loads:
-        held, won = np.array(list(loads.values())).T
-        parts.append(_between(held, won / held))
-
-    variances, freedoms = zip(*parts, strict=True)
-    # Satterthwaite's larger figure held the truth in under 90% of simulated three-rater studies.
-    return Preference(share, len(means), sum(variances), min(freedoms))
+    if not loads:
+        return Preference(share, len(means), ((by_target, freedom),))
+    held, won = np.array(list(loads.values())).T
+    by_rater, rater_freedom = _between(held, won / held)
+    # What rests on votes takes the smaller degrees of freedom. Satterthwaite's larger figure held
+    # the truth in under 90% of some simulated three-rater studies.
+    on_votes = float(held.sum())
+    variances = (
+        (by_target * on_votes + by_rater, min(freedom, rater_freedom)),
+        (by_target * (1 - on_votes), freedom),
+    )
+    return Preference(share, len(means), variances)
 
 
 def _between(weights: NDArray[np.float64], means: NDArray[np.float64]) -> tuple[float, float]:

@@ -48,6 +48,8 @@ def read_settings(path: Path) -> Settings:
         raise InputError(
             f'{path} is not valid TOML: {error}. Write name = value, and text in "plain quotes".'
         ) from None
+    if not given:
+        raise InputError(f"{path} holds no settings. Add some, or leave out --settings.")
     for name in given.keys() - Settings.model_fields.keys():
         raise unknown(f"setting in {path},", name, Settings.model_fields)
     try:
@@ -55,6 +57,8 @@ def read_settings(path: Path) -> Settings:
     except ValidationError as error:
         first = error.errors()[0]
         advice = {
+            "int_type": "Write a whole number, without quotes",
+            "float_type": "Write a number, without quotes",
             "string_type": "Put it in quotes",
             "string_pattern_mismatch": "Raters need some text to agree to",
         }.get(first["type"], first["msg"])

@@ -36,7 +36,9 @@ def seen(page):
     """The three pictures as they appear on the screen, the attempts from left to right."""
     target, *attempts = (page.locator(f"#{place}") for place in ("target", "left", "right"))
     attempts.sort(key=lambda image: image.bounding_box()["x"])
-    shots = (Image.open(io.BytesIO(image.screenshot(caret="initial"))) for image in (target, *attempts))
+    shots = (
+        Image.open(io.BytesIO(image.screenshot(caret="initial"))) for image in (target, *attempts)
+    )
     return [shot.convert("RGB").resize((32, 32)) for shot in shots]
 
 

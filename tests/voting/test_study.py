@@ -134,6 +134,8 @@ def test_settings_saved_on_windows_are_read(tmp_path, encoding):
         ("vote_per_pair = 2", "Did you mean 'votes_per_pair'"),
         ("min_check_accuracy = 80", "min_check_accuracy cannot be 80"),
         ("completion_code = 123", "Put it in quotes"),
+        ("", "holds no settings"),
+        ("pairs = '300'", "without quotes"),
         ("pairs = true", "pairs cannot be True"),
         ("consent = ' '", "some text to agree to"),
         ("consent = “Yes”", "not valid TOML"),
