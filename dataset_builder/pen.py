@@ -34,7 +34,6 @@ class Pen:
     ) -> None:
         self._add(
             points,
-            closed=False,
             fill=False,
             edgecolor=COLOURS[colour],
             linewidth=width * self.style.line_scale * _POINTS_A_PIXEL,
@@ -71,7 +70,7 @@ class Pen:
 
     def _add(self, points: Sequence[complex] | Points, **look: object) -> None:
         path = np.asarray(points, complex)
-        patch = Polygon(np.column_stack([path.real, path.imag]), snap=False)
+        patch = Polygon(np.column_stack([path.real, path.imag]), closed=False, snap=False)
         patch.update({**look, "transform": _FROM_TOP_LEFT})
         self.figure.add_artist(patch)
 

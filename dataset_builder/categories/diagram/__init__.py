@@ -19,7 +19,7 @@ KINDS = {
         trees.small_binary_search_tree,
     ),
     "hard": (
-        *(flows.flow_chart_with_two_loops, graphs.weighted_graph, trees.organisation_chart),
+        *(flows.flow_chart_with_two_loops, graphs.weighted_graph, trees.hierarchy_chart),
         *(graphs.finite_automaton, trees.probability_tree, flows.flow_chart_of_an_algorithm),
         *(graphs.directed_graph, trees.mind_map, graphs.bipartite_graph, trees.binary_search_tree),
         *(flows.troubleshooting_flow_chart, graphs.neural_network, trees.sideways_tree_diagram),

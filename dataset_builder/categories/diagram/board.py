@@ -47,7 +47,7 @@ class Board:
         size = text_size(text, self._font, self._font_size)
         if shape == "diamond":
             height = size.imag + 42
-            size = complex((size.real + 10) * height / 38, height)
+            size = complex(max((size.real + 10) * height / 38, 1.6 * height), height)
         elif shape == "oval":
             size = complex(size.real * 1.15 + 24, size.imag * 1.3 + 26)
         elif shape in ROUND:

@@ -25,6 +25,7 @@ def process_diagram(b: Board) -> None:
 
 def cycle_diagram(b: Board) -> None:
     b.title, *stages = topics.labels(b.rng, "cycles")
+    b.text_height(17, 21)
     shape, colourful = b.rng.choice(("rounded box", "oval", "pill", "circle")), b.rng.random() < 0.7
     start = b.rng.choice((-90, -90, -90 - 180 / len(stages)))
     places = ring(len(stages), *[b.rng.uniform(150, 175)] * 2, start=start)
@@ -37,6 +38,7 @@ def cycle_diagram(b: Board) -> None:
 def branching_flow_chart(b: Board) -> None:
     b.title, *steps = topics.labels(b.rng, "procedures")
     first, question, otherwise, then = steps[b.rng.choice((0, 3)) :][:4]
+    b.text_height(18, 21)
     shape, side = b.rng.choice(BOXES), b.rng.choice((-1, 1)) * b.rng.uniform(135, 160)
     start = b.node(first, 0, b.rng.choice(("pill", shape)), 2)
     test = b.node(wrapped(question), 125j, "diamond", 1)
@@ -45,16 +47,16 @@ def branching_flow_chart(b: Board) -> None:
     b.edge(start, test)
     for node, answer in zip(branches, ("Yes", "No"), strict=True):
         b.edge(test, node, answer, via=[b.at(node).real + 125j])
-    if b.rng.random() < 0.6:
-        end = b.node("End", 360j, "pill", 2)
-        for node in branches:
-            b.edge(node, end, via=[b.at(node).real + 360j])
+    end = b.node("End", 360j, "pill", 2)
+    for node in branches:
+        b.edge(node, end, via=[b.at(node).real + 360j])
 
 
 def flow_chart_with_a_loop(b: Board) -> None:
     b.title, *steps = topics.labels(b.rng, "procedures")
     first, question, otherwise, then = steps[b.rng.choice((0, 3)) :][:4]
-    shape, side = b.rng.choice(BOXES), b.rng.choice((-1, 1)) * b.rng.uniform(215, 250)
+    b.text_height(18, 21)
+    shape, side = b.rng.choice(BOXES), b.rng.choice((-1, 1)) * b.rng.uniform(225, 275)
     start, test = b.node(first, 0, "pill", 2), b.node(wrapped(question), 160j, "diamond", 1)
     retry, end = b.node(wrapped(otherwise), side + 160j, shape), b.node(then, 340j, "pill", 2)
     b.match_sizes([start, end], 46j)
@@ -128,7 +130,8 @@ def flow_chart_of_an_algorithm(b: Board) -> None:
 def state_diagram(b: Board) -> None:
     b.title, moves = topics.rows(b.rng, "machines")
     states = list(dict.fromkeys(state for move in moves for state in move[::2]))
-    places = ring(len(states), 190, 175, b.rng.choice((-90, 90) if len(states) == 3 else (-135,)))
+    places = ring(len(states), 205, 195, b.rng.choice((-90, 90) if len(states) == 3 else (-135,)))
+    b.text_height(18, 20)
     shape = b.rng.choice(("circle", "oval", "rounded box"))
     b.match_sizes([b.node(state, places[i], shape, i) for i, state in enumerate(states)], 56j)
     pairs = [(source, target) for source, _, target in moves]

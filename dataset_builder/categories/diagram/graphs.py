@@ -63,7 +63,7 @@ def weighted_graph(b: Board) -> None:
 
 def flow_network(b: Board) -> None:
     b.text_height(18, 20)
-    height = b.rng.uniform(105, 150) * 1j
+    height = b.rng.uniform(130, 185) * 1j
     places = (0, 125 - height, 125 + height, 295 - height, 295 + height, 420)
     names = ("S", *b.rng.choice(("ABCD", "abcd", "uvwx")), "T")
     b.match_sizes([b.node(names[i], z, "circle", i in (0, 5)) for i, z in enumerate(places)])
@@ -77,8 +77,8 @@ def finite_automaton(b: Board) -> None:
     count, letter = b.rng.randint(3, 4), b.rng.choice("qsS")
     symbols, accepting = b.rng.choice(("01", "ab")), b.rng.randrange(1, count)
     b.text_height(19, 22)
-    start = b.rng.choice((-150, -210)) if count == 3 else b.rng.choice((-135, -180))
-    for i, at in enumerate(ring(count, 150, 150, start)):
+    start = b.rng.choice((-150, -210) if count == 3 else (-135, -225))
+    for i, at in enumerate(ring(count, 168, 165, start)):
         b.node(f"{letter}{i}", at, "double circle" if i == accepting else "circle", i == accepting)
     b.match_sizes(range(count), 62 + 62j)
     moves = []
@@ -90,7 +90,9 @@ def finite_automaton(b: Board) -> None:
         two_way = source != target and any(move[:2] == (target, source) for move in moves)
         edge = b.edge(source, target, symbol, bend=-0.14 * two_way)
         if source == target:
-            edge["loop"] = start + 360 * source // count
+            edge["loop"] = start + 360 * source // count if source else 180
+    entry = b.at(0) + (105j if b.at(0).imag > 0 else -105j)
+    b.edge(b.node("Start", entry, "pill", 2), 0)
 
 
 def bipartite_graph(b: Board) -> None:

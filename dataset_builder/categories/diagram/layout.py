@@ -85,7 +85,7 @@ def route(spec: Spec, edge: Spec) -> Points:
 
 
 def settle(spec: Spec) -> bool:
-    """Whether the diagram is legible, once edge labels that need a new place have been given one."""
+    """Whether the diagram is legible. Edge labels that need a new place are given one."""
     routes = [route(spec, edge) for edge in spec["edges"]]
     if not (_nodes_apart(spec) and _edges_clear(spec, routes)):
         return False
@@ -159,7 +159,7 @@ def _label_places(edge: Spec, path: Points, size: complex) -> list[complex]:
     for share in (*early, 0.5, 0.42, 0.58, 0.33, 0.67, 0.25):
         i = int(share * (len(path) - 4))
         normal = plane.unit(complex(path[i + 3] - path[i])) * 1j
-        offset = normal * (plane.reach(size, normal) + 6)
+        offset = normal * (plane.reach(size, normal) + 7)
         pair = [complex(path[i] + offset), complex(path[i] - offset)]
         places += sorted(pair, key=lambda z: -abs(z - (plane.CENTRE + path[0] + path[-1]) / 3))
     if "text_at" in edge and plane.clearance(complex(*edge["text_at"]), size, path) < 12:

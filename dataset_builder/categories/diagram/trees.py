@@ -38,7 +38,8 @@ def _tidy_tree(b: Board, counts: list[int], across: complex, down: complex) -> N
 
 
 def tree_diagram(b: Board) -> None:
-    _tidy_tree(b, b.rng.choice(([2, 2], [1, 2], [1, 3])), 360, b.rng.uniform(130, 165) * 1j)
+    b.text_height(18, 22)
+    _tidy_tree(b, b.rng.choice(([2, 2], [1, 2], [1, 3])), 360, b.rng.uniform(145, 185) * 1j)
 
 
 def sideways_tree_diagram(b: Board) -> None:
@@ -46,7 +47,7 @@ def sideways_tree_diagram(b: Board) -> None:
     _tidy_tree(b, [3, b.rng.randint(2, 3), 2], 410j, 180)
 
 
-def organisation_chart(b: Board) -> None:
+def hierarchy_chart(b: Board) -> None:
     text, branches = _hierarchy(b, [3, b.rng.randint(1, 3), 2])
     shape, drop = b.rng.choice(BOXES), b.rng.uniform(72, 82)
     root = b.node(text, 0, shape)
@@ -82,10 +83,10 @@ def mind_map(b: Board) -> None:
     hub, start = b.node(text, 0, "oval"), b.rng.choice((-90, 90)) + b.rng.uniform(-12, 12)
     for i, (name, leaves) in enumerate(branches):
         bearing = start + 120 * i
-        branch = b.node(name, ring(1, 122, 118, bearing)[0], "rounded box", i + 1)
+        branch = b.node(name, ring(1, 112, 112, bearing)[0], "rounded box", i + 1)
         b.edge(hub, branch, bend=0.08, arrow=False)
         for j, leaf in enumerate(leaves):
-            at = ring(1, 205, 220, bearing + 36 * (j - (len(leaves) - 1) / 2))[0]
+            at = ring(1, 205, 220, bearing + 38 * (j - (len(leaves) - 1) / 2))[0]
             b.edge(branch, b.node(leaf, at, "pill", i + 1), arrow=False)
 
 

@@ -143,14 +143,14 @@ def alternate_segment(s: Sketch) -> str:
 
 
 def two_circles(s: Sketch) -> str:
-    near, far = s.rng.randint(36, 46), s.rng.randint(48, 62)
+    near, far = s.rng.randint(28, 36), s.rng.randint(38, 48)
     top = meet(0, heading(near), 1, 1 + heading(180 - far))
     s.put(A=0, B=1, C=top, D=top.conjugate())
-    s.rotation = s.rng.choice((0, 90, s.rng.uniform(25, 65)))
+    s.rotation = s.rng.uniform(15, 75) + s.rng.choice((0, 180))
     s.circle("A", "C", 0, shaded=0)
     s.circle("B", "C", 2, shaded=0)
     s.polygon("ACBD", shaded=1)
-    s.lines("CD", 1, dashed=True)
+    s.lines("AB", 1, dashed=True)
     s.equal("AC AD")
     s.equal("BC BD", 2)
     return "two circles with centres {A} and {B} that cross at {C} and {D}"

@@ -31,7 +31,7 @@ def paint(pen: Pen, spec: Spec) -> None:
         pen.text(
             anchor + complex(*part["offset"]),
             part["text"],
-            part.get("colour", spec["ink"]),
+            spec["ink"],
             pen.restyled_size(part["text"], spec["font"], size),
             italic=spec["italic"] and part["text"].isalpha(),
         )
@@ -43,11 +43,15 @@ def _shade(pen: Pen, spec: Spec) -> None:
     regions = [(fill["colour"], layout.located(spec, fill)) for fill in spec["fills"]]
     for circle, rim in discs:
         regions.append((circle["fill"], [*rim, at[circle["centre"]]] if circle["arc"] else rim))
-    for colour, border in sorted(regions, key=lambda region: -area(region[1])):
-        pen.fill(border, colour)
+    for colour, border in sorted(regions, key=lambda region: -_area(region[1])):
+        pen.fill(border, spec["background"])
+        pen.fill(border, colour, 0.7)
     for angle in spec["angles"]:
         a, vertex, b = layout.located(spec, angle)
-        pen.fill([vertex, *layout.angle_arc(a, vertex, b)], angle["colour"], 0.3)
+        wedge = [vertex, *layout.angle_arc(a, vertex, b)]
+        # On paper, not on the fill, where two tints would mix to mud.
+        pen.fill(wedge, "white")
+        pen.fill(wedge, angle["colour"], 0.4)
 
 
 def _rule(pen: Pen, spec: Spec) -> None:
@@ -66,6 +70,6 @@ def _rule(pen: Pen, spec: Spec) -> None:
             pen.fill(plane.arc(at[point["id"]], width + 1.4), spec["ink"])
 
 
-def area(border: list[complex]) -> float:
+def _area(border: list[complex]) -> float:
     pairs = zip(border, border[1:] + border[:1], strict=True)
     return abs(sum((a.conjugate() * b).imag for a, b in pairs)) / 2

@@ -48,12 +48,12 @@ def labels(spec: Spec) -> Iterator[tuple[Spec, complex, float]]:
     """Each labelled part, the point that its "offset" is measured from, and its font size."""
     size = spec["font_size"]
     for angle in spec["angles"]:
-        yield angle, located(spec, angle)[1], size * 0.82
+        yield angle, located(spec, angle)[1], size * 0.85
     for point in spec["points"]:
         if point["text"]:
             yield point, complex(*point["at"]), size
     for length in spec["lengths"]:
-        yield length, sum(located(spec, length)) / 2, size * 0.82
+        yield length, sum(located(spec, length)) / 2, size * 0.85
 
 
 def place_labels(spec: Spec) -> bool:

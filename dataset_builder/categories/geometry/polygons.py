@@ -5,6 +5,9 @@ import math
 from dataset_builder.categories.geometry.sketch import Sketch
 from dataset_builder.plane import foot, heading, meet, unit
 
+#: The short sides of right-angled triangles whose long side is exact too.
+_LEGS = ((3, 4), (6, 8), (9, 12), (8, 15), (20, 21), (12, 16), (4.5, 6), (15, 20))
+
 
 def set_triangle(s: Sketch, b: float, c: float, base: float = 10) -> None:
     """Triangle ABC on the base BC, with angles `b` and `c` there."""
@@ -26,8 +29,7 @@ def triangle_angles(s: Sketch) -> str:
 
 
 def right_triangle(s: Sketch) -> str:
-    legs = s.rng.choice(((3, 4), (6, 8), (9, 12), (8, 15), (20, 21), (12, 16), (4.5, 6), (15, 20)))
-    across, up = s.rng.sample(legs, 2)
+    across, up = s.rng.sample(s.rng.choice(_LEGS), 2)
     s.put(A=up * 1j, B=0, C=across)
     s.rotation = s.rng.choice((0, 0, 180, s.rng.uniform(100, 170)))
     s.polygon("ABC")
@@ -189,14 +191,16 @@ def kite(s: Sketch) -> str:
 
 
 def pythagoras(s: Sketch) -> str:
-    corner = s.rng.randint(32, 58)
-    set_triangle(s, corner, 90 - corner)
+    first, second = s.rng.sample(s.rng.choice(_LEGS), 2)
+    corner = math.degrees(math.atan2(first, second))
+    set_triangle(s, corner, 90 - corner, math.hypot(first, second))
     a, b, c = s["A"], s["B"], s["C"]
     for tone, (p, q, names) in enumerate(((b, a, "BAde"), (a, c, "ACfg"), (c, b, "CBhk"))):
         s.put(**{names[2]: q + (q - p) * 1j, names[3]: p + (q - p) * 1j})
         s.polygon(names, tone, shaded=1)
-    s.rotation = s.rng.choice((0, -corner, 90 - corner, 180))
+    s.rotation = s.rng.choice((0, -corner, 90 - corner)) + s.rng.choice((0, 0, 180))
     s.right_angles("BAC")
+    s.lengths("de fg hk")
     return "right-angled triangle {A}{B}{C} with a square on each side"
 
 

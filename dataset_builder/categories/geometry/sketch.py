@@ -90,12 +90,10 @@ class Sketch:
         for pair in pairs.split():
             self._mark("parallel", pair, count)
 
-    def lengths(self, known: str = "", unknown: str = "") -> None:
-        for a, b in map(tuple, known.split()):
+    def lengths(self, pairs: str) -> None:
+        for a, b in map(tuple, pairs.split()):
             text = f"{round(abs(self[a] - self[b]), 1):g}{self._unit}"
             self._parts["lengths"].append({"points": [a, b], "text": text})
-        for pair in unknown.split():
-            self._parts["lengths"].append({"points": list(pair), "text": "d"})
 
     def finish(self, summary: str) -> Spec:
         """The figure in pixels, filling the picture. `summary` names points as "{A}"."""

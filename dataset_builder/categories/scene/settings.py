@@ -143,7 +143,7 @@ SETTINGS = {
         "the surface of another planet", "sky", ("black", *_NIGHT), "ground",
         ("grey", "rust red"), (310, 370), ("stars",),
         (Role("rocket", 300, "ground", 2), Role("planet", 92, "air", 2),
-         Role("rover", 115, "near", 2), Role("star", 42, "air", 4),
+         Role("rover", 105, "ground", 3), Role("star", 42, "air", 4),
          Role("crescent moon", 70, "air")),
     ),
     "beach": Setting(

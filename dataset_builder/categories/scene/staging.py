@@ -3,7 +3,6 @@
 import itertools
 import math
 import random
-from collections import Counter
 
 from PIL import ImageColor
 
@@ -31,7 +30,7 @@ def stage(rng: random.Random, kind: str, hard: bool) -> Spec | None:
         "outline": rng.choice((0.8, 1.3, 1.9)),
         "objects": [],
     }
-    for role in _cast(rng, setting, rng.randint(8, 10) if hard else rng.randint(3, 4)):
+    for role in _cast(rng, setting, rng.randint(8, 10) if hard else rng.randint(4, 5)):
         for _ in range(30):
             items = with_item(spec["objects"], new_item(rng, spec, role, 0.92 if hard else 1.12))
             if believable({**spec, "objects": items}):
@@ -83,7 +82,7 @@ def stands_out(spec: Spec, item: Spec, colour: str) -> bool:
 
 def believable(spec: Spec) -> bool:
     """Whether everything is in the frame, mostly in view and not standing in something else."""
-    items = spec["objects"]
+    items, swimming = spec["objects"], spec["kind"] == "underwater"
     for item in items:
         if abs(item["x"] - SIZE / 2) + objects.width(item) / 2 > SIZE / 2 - _MARGIN + 1:
             return False
@@ -93,7 +92,7 @@ def believable(spec: Spec) -> bool:
         gap = abs(back["x"] - front["x"]) - (objects.width(back) + objects.width(front)) / 2
         if gap > 8 or front["base"] - front["height"] > back["base"] + 8:
             continue
-        if back["aloft"] or front["base"] - back["base"] < 24:
+        if (back["aloft"] and not swimming) or front["base"] - back["base"] < 24:
             return False
         # One in front of another of its colour merges with it, and one that only touches
         # another's foot seems to carry it.
@@ -105,11 +104,12 @@ def believable(spec: Spec) -> bool:
 
 def _cast(rng: random.Random, setting: Setting, count: int) -> list[Role]:
     """The lead and others, the largest first, as they are the hardest to fit in."""
-    chosen = Counter([setting.cast[0]])
-    while chosen.total() < count:
-        role = rng.choice(setting.cast)
-        aloft = sum(n for other, n in chosen.items() if other.zone == "air")
-        crowded_sky = role.zone == "air" and aloft >= count // (2 if setting.upper == "sky" else 1)
-        if chosen[role] < role.most and not crowded_sky:
-            chosen[role] += 1
-    return sorted(chosen.elements(), key=lambda role: -role.height)
+    lead = setting.cast[0]
+    others = [role for role in setting.cast for _ in range(role.most - (role is lead))]
+    aloft = [role for role in others if role.zone == "air"]
+    # Enough to fill the top of the picture, and no more.
+    wanted = rng.randint(count // 4, count // 2 - (setting.upper != "water" and count > 5))
+    chosen = [lead, *rng.sample(aloft, min(len(aloft), wanted))]
+    standing = [role for role in others if role.zone != "air"]
+    chosen += rng.sample(standing, min(len(standing), count - len(chosen)))
+    return sorted(chosen, key=lambda role: -role.height)
