@@ -91,7 +91,8 @@ def choose_device(wanted: str | None = None) -> str:
 def loading(name: str, *libraries: str) -> Iterator[None]:
     """Import and load model `name` inside this: alone, quietly, and failing with `InputError`.
 
-    transformers' lazy imports and its loader change process-wide state, such as the default dtype.
+    `libraries` names those to quieten besides transformers. Its lazy imports and its loader
+    change process-wide state, such as the default dtype.
     """
     with _LOADING, warnings.catch_warnings(action="ignore"):
         try:
@@ -131,10 +132,13 @@ def _quieten(library: str) -> None:
 
 
 def _commit(name: str, revision: str | None) -> str:
-    from huggingface_hub import HfApi, errors
+    from huggingface_hub import HfApi, errors, is_offline_mode
+
+    def look_up(*, offline: bool) -> str:
+        return HfApi().resolve_revision(name, revision=revision, local_files_only=offline).resolved
 
     try:
-        return str(HfApi().resolve_revision(name, revision=revision).resolved)
+        return look_up(offline=is_offline_mode())
     except errors.RevisionNotFoundError:
         raise InputError(f"{name} has no revision {revision!r} on the Hub.") from None
     except errors.GatedRepoError as error:
@@ -148,8 +152,7 @@ def _commit(name: str, revision: str | None) -> str:
         status = getattr(getattr(error, "response", None), "status_code", 404)
         if status == 429:
             with contextlib.suppress(errors.RevisionResolutionError):
-                cached = HfApi().resolve_revision(name, revision=revision, local_files_only=True)
-                return str(cached.resolved)
+                return look_up(offline=True)
             raise InputError("The Hub is limiting requests. Wait, or `hf auth login`.") from None
         raise InputError(
             f"{name} is neither a local folder nor a model that the Hub will give you "

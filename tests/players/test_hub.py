@@ -50,8 +50,9 @@ def local_hub(tmp_path, monkeypatch):
 
 def test_a_hub_id_resolves_to_its_commit_and_again_when_offline(local_hub, monkeypatch):
     assert hub.resolve("lab/model").version == {"revision": COMMIT}
-    local_hub.status = 503
-    assert hub.resolve("lab/model").commit == COMMIT
+    for status in (503, 429):
+        local_hub.status = status
+        assert hub.resolve("lab/model").commit == COMMIT
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     assert hub.resolve("lab/model").commit == COMMIT
     with pytest.raises(InputError, match="has not been downloaded"):
