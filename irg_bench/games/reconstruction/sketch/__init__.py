@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 
-
 from PIL.Image import Image
 
 from irg_bench.games.reconstruction.sketch.backdrop import Backdrop
@@ -25,9 +24,15 @@ _SORTS = {
     "pie": r"pie|do(?:ugh)?nut (?:chart|graph)|half-do(?:ugh)?nut|ring chart",
     "bar": r"(?:bar|column) ?(?:chart|graph|plot|diagram)|histogram",
     "line": r"line (?:chart|graph|plot)",
-    "graph": r"function|parabola|sine|cosine|hyperbola|coordinate (?:plane|system|grid)|y ?= ?[^a-wyz,]{0,12}x",
+    "graph": (
+        r"function|parabola|sine|cosine|hyperbola|coordinate (?:plane|system|grid)"
+        r"|y ?= ?[^a-wyz,]{0,12}x"
+    ),
     "geometry": r"geometry|geometric (?:figure|diagram|construction)|tangent|chord|vertices",
-    "diagram": r"flow ?(?:chart|diagram)|(?:org\w+|hierarchy) chart|nodes?|(?:tree|state|network|block) diagram|mind map",
+    "diagram": (
+        r"flow ?(?:chart|diagram)|(?:org\w+|hierarchy) chart|nodes?|(?:tree|state"
+        r"|network|block) diagram|mind map"
+    ),
 }
 
 
@@ -56,7 +61,7 @@ def _sort(sentences: Sequence[Sentence]) -> str:
         words = sentence.words
         sort = next((sort for sort, names in _SORTS.items() if has(names, words)), "")
         if not sort and re.search(
-            rf"\b(?i:{POLYGONS}|centre|center) [A-Z]+\b(?! [a-z]+ [a-z]{{4}})", sentence.text
+            rf"\b(?i:{POLYGONS}|centre|center)(?: labell?ed(?: as)?)? [A-Z]{{1,8}}\b", sentence.text
         ):
             sort = "geometry"
         if sort and not has("no|not|remove", words):

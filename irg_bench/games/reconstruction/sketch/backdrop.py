@@ -12,15 +12,17 @@ from irg_bench.games.reconstruction.sketch.sentences import REMOVE, has
 _BANDS = {
     "sky": ("lightskyblue", 0.0),
     "wall": ("beige", 0.0),
-    "sea|ocean|lake|water|river": ("steelblue", 0.56),
+    "sea|ocean|lake|water|river": ("steelblue", 0.5),
     "grass|field|meadow|lawn|ground": ("yellowgreen", 0.66),
     "snow": ("snow", 0.68),
     "sand|beach|desert": ("sandy", 0.72),
-    "floor|tabletop": ("tan", 0.72),
+    "floor|table ?top": ("tan", 0.72),
     "road|street": ("dimgrey", 0.78),
 }
 BACKDROP_WORDS = "|".join(["background|backdrop|canvas|horizon", *_BANDS])
-_MENTION = re.compile(rf"((?:[\w#-]+ ){{0,3}}?)\b({BACKDROP_WORDS})\b(?![ -]blue)")
+_MENTION = re.compile(
+    rf"((?:[\w#-]+ ){{0,4}}?)\b(?!(?<!the )sky[ -]blue|sea[ -]green|wall clock)({BACKDROP_WORDS})\b"
+)
 _LINK = r"(?: colou?r)?(?::| \(| (?:is|are|should|must|to|of|in)\b)"
 _SHARES = {"half": 0.5, "third": 0.33, "quarter": 0.25, "fifth": 0.2, "two thirds": 0.67}
 
@@ -49,10 +51,12 @@ class Backdrop:
                 self.colour = colours[0] if colours else self.colour
             elif REMOVE.search(match[1]) or has("no|without", match[1]):
                 self.bands.pop(band, None)
-            elif colours or not has("of|with|patch", match[1]):
+            elif colours or not has("with|patch|blades?", match[1]):
                 usual = "midnightblue" if band == "sky" and "night" in words else _BANDS[band][0]
                 colour, top = self.bands.get(band, (named(usual), _BANDS[band][1]))
-                share = re.search(rf"(?:bottom|lower) (?:({'|'.join(_SHARES)})|(\d\d?) ?%)", words)
+                share = re.search(
+                    rf"(?:bottom|lower) (?:({'|'.join(_SHARES)})|(\d\d?) ?%)", words[match.end() :]
+                )
                 if share and top:
                     top = 1 - (_SHARES[share[1]] if share[1] else int(share[2]) / 100)
                 self.bands[band] = colours[0] if colours else colour, top

@@ -11,7 +11,6 @@ from irg_bench.games.reconstruction.sketch.colours import (
     colours_in,
     distance,
 )
-from irg_bench.games.reconstruction.sketch.places import growth_in
 from irg_bench.games.reconstruction.sketch.sentences import (
     COUNTS,
     NUMBER,
@@ -27,14 +26,21 @@ _PIECE = r"(?:bars?|columns?|slices?|segments?|sectors?|wedges?|sections?|catego
 _HOW_MANY = re.compile(rf"\b(\d\d?|{'|'.join(COUNTS)}) (?:[a-z-]+ ){{0,3}}{_PIECE}\b")
 _RUN = re.compile(rf"{NUMBER}%?(?:(?:,? and |, ?){NUMBER}%?){{1,40}}(?![\w%]| (?:at|is)\b|-\d|:)")
 _LEAD_IN = re.compile(
-    rf"^.*?\b(?:{_PIECE}|chart|graph|labels|values|right|bottom|clockwise|axis)\b[^:\d]{{0,40}}?(?::| are| labell?ed| for| with| of| shows?| showing) "
+    rf"^.*?\b(?:{_PIECE}|chart|graph|labels|values|right|bottom|clockwise"
+    rf"|axis)\b[^:\d]{{0,40}}?(?::| are| labell?ed| for| with| of| shows?"
+    r"| showing) "
 )
 _ITEM = re.compile(r'(?:\([^()]{0,60}\)|"[^"]{0,80}"|(?! and )[^,;])+')
 _FILLER = re.compile(
-    rf"\b(?:{_PIECE}|the|an?(?= [a-z])|and|is|are|at|with|has|of|for|to|from|in|it|its|by|about|around|roughly|approximately|values?|height|"
-    r"labell?ed|should|be|make|set|change|add|new|reach\w*|represent\w*|shows?|colou?r\w*|percent|units?)\b|[():=%~]| - |'s\b"
+    rf"\b(?:{_PIECE}|the|an?|and|is|are|at|with|has|of|for|to|from|in|it|its|by"
+    r"|about|around|roughly|approximately|values?|height|"
+    r"labell?ed|should|be|make|set|change|add|new|reach\w*|represent\w*|shows?"
+    r"|colou?r\w*|percent|units?)\b|[():=%~]| - |'s\b"
 )
-_ORDINALS = {"first|leftmost": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4, "sixth": 5, "last|rightmost": -1}  # fmt: skip
+_ORDINALS = {
+    "first|leftmost": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4, "sixth": 5,
+    "last|rightmost": -1,
+}  # fmt: skip
 
 
 @dataclass(eq=False)
@@ -71,48 +77,39 @@ class Chart:
     last: Item | None = None
 
     def read(self, sentence: Sentence) -> None:
-        text, words = sentence.text, sentence.words
-        self._read_form(words)
-        if (
-            self.axes.read(sentence)
-            or has("background|legend|plot area|hole|error bars|outlined?", words)
-            and not has("chart|graph", words)
-        ):
+        self._read_form(sentence.words)
+        aside = has("background|legend|plot area|hole|error bars|outlined?", sentence.words)
+        if self.axes.read(sentence) or (aside and not has("chart|graph", sentence.words)):
             return
-        if has("title\\w*", words):
-            text = QUOTE.sub(lambda quote: " " * len(quote[0]), text, count=1)
-            words = QUOTE.sub(lambda quote: " " * len(quote[0]), words, count=1)
-        for noise in (_HOW_MANY, re.compile(r"\d+ o'clock")):
-            for match in noise.finditer(words):
-                if not _RUN.search(words[: match.end(match.lastindex or 0)]):
-                    start, end = match.span(match.lastindex or 0)
-                    text, words = (t[:start] + " " * (end - start) + t[end:] for t in (text, words))
-        if shared := re.search(
-            r"((?:\w+ ){1,2})(?:bars|line)\b|\bbars ((?:are|should|in)?.{0,25})", words
+        text, words = _without_asides(sentence)
+        colours, run = colours_in(words), _RUN.search(words)
+        if (
+            len(colours) == 1
+            and has("line" if self.form == "line" else "bars", words)
+            and "(" not in words
         ):
-            colours = colours_in(shared[1] or "") or colours_in(
-                words[shared.end(1) if shared[1] else shared.start() :]
-            )
-            if len(colours) == 1 and (self.form == "line" or "bars" in shared[0]):
-                self.colour = colours[0]
-                for item in self.items:
-                    item.colour = None
-        lead = _LEAD_IN.match(words)
-        start = lead.end() if lead and "," in words[lead.end() :].replace(" and ", ",") else 0
-        if (run := _RUN.search(words)) and not has("categories|labels|years", words[: run.start()]):
+            self.colour = colours[0]
+            for item in self.items:
+                item.colour = None
+        lead = re.match(r"[^:]*: (?=[^\d:]*(?:,| and )[^\d:]*$)", words) or _LEAD_IN.match(words)
+        start = lead.end() if lead and re.search(",| and ", words[lead.end() :]) else 0
+        years = (
+            run and all(1900 <= n <= 2100 for n in numbers_in(run[0])) and not has("values", words)
+        )
+        if run and not years and not has("categories|labels", words[: run.start()]):
             self._read_series(text, words, run)
-        elif start and not numbers_in(words[start:]) and len(colours_in(words)) > 1 and self.items:
-            for item, colour in zip(self.items, colours_in(words), strict=False):
+        elif start and not numbers_in(words[start:]) and len(colours) > 1 and self.items:
+            for item, colour in zip(self.items, colours, strict=False):
                 item.colour = colour
         else:
-            listing = (
-                bool(start)
-                and has(f"{_PIECE}|labels|axis", words[:start])
-                and has("are|labell?ed|for|categories|labels", words[:start])
+            head = words[:start]
+            listing = has(f"{_PIECE}|labels|axis", head) and (
+                has("are|labell?ed|for|categories|labels", head) or not numbers_in(words[start:])
             )
-            for match in _ITEM.finditer(text, start):
+            one = not start and len(numbers_in(words)) == 1 and not has("and", words)
+            for phrase in [text] if one else _ITEM.findall(text, start):  # "Jan: blue, 40" is one
                 self._read_item(
-                    match[0].strip().removeprefix("and "), listing, bool(REMOVE.search(words))
+                    phrase.strip().removeprefix("and "), listing, bool(REMOVE.search(words))
                 )
 
     def _read_form(self, words: str) -> None:
@@ -156,85 +153,50 @@ class Chart:
 
     def _read_item(self, text: str, listing: bool, removing: bool) -> None:
         item, rest = self._named(text)
-        words = rest.lower()
-        colours, numbers = colours_in(words), list(re.finditer(rf"(?<!\d){NUMBER}", rest))
-        if listing and not has("at|is", words) and not re.search("[%:=(]", words):
-            numbers = (
-                []
-                if not has("for|of", words)
-                and (len(numbers) < 2 or "-" in words)
-                and (not self.items or self.items[-1].value is None)
-                and self.form != "pie"
-                else numbers
-            )
+        colours, numbers = colours_in(rest), list(re.finditer(NUMBER, rest))
+        # In a list of categories, "Week 1" is a name, though "Ann at 1" and "Ann 1%" hold values.
+        if listing and self.form != "pie" and not re.search(r"[%:=(]|\b(?:at|is|of)\b", rest):
+            numbers = []
         value = float(numbers[-1][0]) if numbers else None
-        if item is None:
-            if numbers:
-                rest = rest[: numbers[-1].start()] + rest[numbers[-1].end() :]
-            quoted = QUOTE.search(rest)
-            bare = _FILLER.sub(
-                " ",
-                re.sub(r"^(?:The|Add|An?(?= [a-z]+ (?:bar|slice)))\b", "", COLOUR.sub("", rest)),
-            )
-            label = quoted[1] if quoted else " ".join(bare.split())
-            if not label and len(colours) > 1:  # "Olive 10% (yellow)"
-                label = rest.split()[0]
-            if removing or len(label.split()) > 4 or len(self.items) >= MAX_ITEMS:
-                return
-            if value is None and not (listing and label):
-                if (
-                    len(self.items)
-                    and not label
-                    and colours
-                    and self.last
-                    and not has("bars", words)
-                ):
-                    self.last.colour = colours[-1]
-                return
-            self.items.append(item := Item(label))
-        elif removing:
+        if item and removing:
             index = self.items.index(item)
             for series in self.series:
                 del series.values[index : index + 1]
             self.items.remove(item)
-            return
-        self.last = item
-        if value is not None and has("by", words) and item.value is not None:
-            value = item.value + value * (
-                -1 if has("decrease|reduce|lower|shorten|shorter", words) else 1
+        elif item:
+            self._correct(item, rest.lower(), value)
+        elif not removing and len(self.items) < MAX_ITEMS:
+            label = _label(
+                rest[: numbers[-1].start()] + rest[numbers[-1].end() :] if numbers else rest
             )
-        elif value is None and item.value is not None:
-            value = (
-                item.value
-                * growth_in(
-                    re.sub(
-                        "higher|too (?:short|low)",
-                        "taller",
-                        re.sub("lower|too (?:tall|high)", "shorter", words),
-                    )
-                )[1]
-            )
+            described = listing or (colours and ":" in rest)
+            if len(label.split()) < 5 and (value is not None or (label and described)):
+                self.items.append(item := Item(label, value))
+        if item:
+            self.last, item.colour = item, colours[-1] if colours else item.colour
+
+    def _correct(self, item: Item, words: str, value: float | None) -> None:
         index = self.items.index(item)
         within = [s for s in self.series if s.name and s.name.lower() in words and s.values[index:]]
-        if within and value is not None:
+        old = within[0].values[index] if within else item.value
+        lower = has("decrease|reduce|lower|shorte[nr]|smaller|too (?:tall|high|big|large)", words)
+        higher = has("increase|raise|higher|taller|bigger|larger|too (?:short|low|small)", words)
+        if old is not None and (lower or higher) and (value is None or has("by", words)):
+            value = old + (abs(old) / 4 if value is None else value) * (-1 if lower else 1)
+        if value is not None and within:
             within[0].values[index] = value
         elif value is not None:
             item.value = value
-        item.colour = colours[-1] if colours else item.colour
 
     def _named(self, text: str) -> tuple[Item | None, str]:
         """The item that the text names by label, order or colour, and the rest of the text."""
         for item in sorted(self.items, key=lambda item: -len(item.label)):
             flags = re.IGNORECASE if len(item.label) > 2 else re.NOFLAG
-            if item.label and (
-                match := re.search(
-                    rf"(?<![\w-]){re.escape(item.label)}(?![\w-])(?!(?<=^A) [a-z]+ (?:bar|slice))",
-                    text,
-                    flags,
-                )
-            ):
-                if not (item.label.isdigit() and numbers_in(text[: match.start()])):
-                    return item, text[: match.start()] + text[match.end() :]
+            # The "A" of "A red bar" is not the bar named A, nor is the second 5 in "4 at 5".
+            name = rf"(?!A [a-z]+ {_PIECE})(?<![\w-]){re.escape(item.label)}(?![\w-])"
+            match = re.search(name, text, flags) if item.label else None
+            if match and not (item.label.isdigit() and numbers_in(text[: match.start()])):
+                return item, text[: match.start()] + text[match.end() :]
         words = text.lower()
         for names, index in _ORDINALS.items():
             if has(f"(?:{names}) (?:\\w+ )?(?:{_PIECE}|one)", words) and -len(
@@ -248,3 +210,26 @@ class Chart:
                 if item.colour and distance(item.colour, colour) < 60:
                     return item, words[: match.start()] + words[match.end() :]
         return self.last if has("it", words) and self.last in self.items else None, text
+
+
+def _label(text: str) -> str:
+    """What is left of an item's phrase without its value, colour and connecting words."""
+    if marked := QUOTE.search(text) or re.match(r"([A-Z0-9][^:(]{0,29}):", text):
+        return "" if has(f"{_PIECE}|colou?rs?|values?", marked[1].lower()) else marked[1]
+    if COLOUR.match(text) and len(colours_in(text)) > 1:  # "Olive 10% (yellow)"
+        return text.split()[0]
+    text = re.sub(r"^(?:The|Add|An?(?= [a-z]+ (?:bar|slice)))\b", "", text)
+    return " ".join(_FILLER.sub(" ", COLOUR.sub("", text)).split())
+
+
+def _without_asides(sentence: Sentence) -> tuple[str, str]:
+    """Its text and words, less the title and the numbers in "4 bars" and "3 o'clock"."""
+    text, words = sentence.text, sentence.words
+    asides = [
+        *re.finditer(r'title\w*[^"]{0,40}("_+")', words),
+        *re.finditer(r"(\d+ o'clock)", words),
+    ]
+    asides += [m for m in _HOW_MANY.finditer(words) if not _RUN.search(words[: m.end(1)])]
+    for start, end in (aside.span(1) for aside in asides):
+        text, words = (t[:start] + " " * (end - start) + t[end:] for t in (text, words))
+    return text, words

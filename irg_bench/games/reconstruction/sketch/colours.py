@@ -10,16 +10,18 @@ Colour: TypeAlias = tuple[int, int, int]
 WHITE: Colour = (255, 255, 255)
 INK: Colour = (25, 25, 25)
 # CSS has most names, but people do not mean its pure primaries, and it lacks a few.
-_EVERYDAY = dict(
-    pair.split("=")
-    for pair in """red=#dc2828 green=#32a03c blue=#2864d2 yellow=#fadc32 orange=#ff9020
-    purple=#8040b0 violet=#9050d0 pink=#f8a0c0 brown=#875532 black=#141414 navy=#1c2c68
-    magenta=#d030a0 cyan=#30c8e0 gold=#e6b422 golden=#e6b422 cream=#fcf5e0 peach=#fcc8a0
-    lavender=#c8b8e8 lilac=#c8a8dc mint=#b0ecc8 amber=#ffbf00 burgundy=#801830 rust=#b4501e
-    charcoal=#3c4044 mustard=#d8ac28 lime=#98d030 limegreen=#98d030 sandy=#e4d0a0
-    darkgrey=#484848 darkgray=#484848 lightgreen=#acdfa0 lightyellow=#fcf4b0 paleyellow=#fcf4b0
-    palegreen=#cdeac4 darkblue=#183478 offwhite=#f8f6f0""".split()
-)
+_EVERYDAY = {
+    "red": "#dc2828", "green": "#32a03c", "blue": "#2864d2", "yellow": "#fadc32",
+    "orange": "#ff9020", "purple": "#8040b0", "violet": "#9050d0", "pink": "#f8a0c0",
+    "brown": "#875532", "black": "#141414", "navy": "#1c2c68", "magenta": "#d030a0",
+    "cyan": "#30c8e0", "gold": "#e6b422", "golden": "#e6b422", "cream": "#fcf5e0",
+    "peach": "#fcc8a0", "lavender": "#c8b8e8", "lilac": "#c8a8dc", "mint": "#b0ecc8",
+    "amber": "#ffbf00", "burgundy": "#801830", "rust": "#b4501e", "charcoal": "#3c4044",
+    "mustard": "#d8ac28", "lime": "#98d030", "limegreen": "#98d030", "sandy": "#e4d0a0",
+    "darkgrey": "#484848", "darkgray": "#484848", "lightgreen": "#acdfa0",
+    "lightyellow": "#fcf4b0", "paleyellow": "#fcf4b0", "palegreen": "#cdeac4",
+    "darkblue": "#183478", "offwhite": "#f8f6f0",
+}  # fmt: skip
 _NAMES = {name: name for name in ImageColor.colormap} | _EVERYDAY
 _BASES = """red green blue yellow orange purple violet pink brown black white grey gray navy teal
     magenta cyan turquoise golden gold silver cream beige ivory tan peach coral salmon lavender

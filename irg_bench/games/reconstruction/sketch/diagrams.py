@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from irg_bench.games.reconstruction.sketch import places
 from irg_bench.games.reconstruction.sketch.colours import WHITE, Colour, colour_in, ink_on
@@ -10,9 +11,17 @@ from irg_bench.games.reconstruction.sketch.pen import Pen, Point, arc, box, clam
 from irg_bench.games.reconstruction.sketch.sentences import COUNTS, QUOTE, REMOVE, Sentence, has
 
 MAX_NODES = 30
-_SHAPES = {"diamonds?|decision": "diamond", "circles?|circular": "circle", "ovals?|ellipses?|pills?": "oval", "box(?:es)?|rectangles?|squares?": "box"}  # fmt: skip
+_SHAPES = {
+    "diamonds?|decision": "diamond",
+    "circles?|circular": "circle",
+    "ovals?|ellipses?|pills?": "oval",
+    "box(?:es)?|rectangles?|squares?": "box",
+}
 _JOINS = r"->|--| - |^-$|\b(?:to|then|followed by|child(?:ren)?|branches into)\b"
-_LINKING = r"arrows?|lines?|edges?|connect\w*|link\w*|join\w*|leads?|points?|goes|flows?|then|followed|child\w*|branch\w*"
+_LINKING = (
+    r"arrows?|lines?|edges?|connect\w*|link\w*|join\w*|leads?|points?|goes|flows"
+    r"|then|followed|child\w*|branch\w*"
+)
 
 
 @dataclass
@@ -32,6 +41,8 @@ class Diagram:
     title: str = ""
     across: bool = False
     count: int = 3
+    #: Until the text joins two nodes, each is taken to lead to the next.
+    joined: bool = False
 
     def read(self, sentence: Sentence) -> None:
         words, found = sentence.words, self._labels(sentence.text)
@@ -68,14 +79,18 @@ class Diagram:
                 source = _source(source, previous, before, after, words)
                 if linking and source and source != label:
                     headless = has(r"lines?|edges?|child\w*", words) and not has("arrows?", words)
-                    self.edges[edge := (source, label)], note = (not headless, note), ""
+                    edge, self.joined = (source, label), True
+                    self.edges[edge], note = (not headless, note), ""
                 previous = label
 
     def _labels(self, text: str) -> list[tuple[str, int, int]]:
         """Quoted text, the links of a chain such as A -> B, and nodes already named."""
         known = "|".join(map(re.escape, sorted(self.nodes, key=len, reverse=True))) or "(?!)"
         name = r"[A-Z0-9]\w{0,20}(?: [a-z]{1,20}){0,2}\??"
-        pattern = rf"{QUOTE.pattern}|(?<!\w)(?!^A [a-z]+ [a-z])({known})(?!\w)|(?<!\w)({name})(?= ?->)|(?:(?<=->)|(?<=-> ))({name})"
+        pattern = (
+            rf"{QUOTE.pattern}|(?<!\w)(?!^A [a-z]+ [a-z])({known})(?!\w)"
+            rf"|(?<!\w)({name})(?= ?->)|(?:(?<=->)|(?<=-> ))({name})"
+        )
         return [
             (match[match.lastindex or 0], *match.span()) for match in re.finditer(pattern, text)
         ]
@@ -103,7 +118,8 @@ class Diagram:
         nodes, edges = self.nodes, self.edges
         if not nodes:
             nodes = {" " * (n + 1): self.usual for n in range(self.count)}
-            edges = {(" " * n, " " * (n + 1)): (True, "") for n in range(1, self.count)}
+        if not self.joined:
+            edges = dict.fromkeys(pairwise(nodes), (True, ""))
         at = self._layout(nodes, edges)
         half = {label: _half_size(label, node) for label, node in nodes.items()}
         for (source, target), (head, note) in edges.items():

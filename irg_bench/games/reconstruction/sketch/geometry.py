@@ -12,7 +12,7 @@ from irg_bench.games.reconstruction.sketch.sentences import QUOTE, REMOVE, Sente
 
 POLYGONS = "triangle|quadrilateral|square|rectangle|parallelogram|trapez\\w+|rhombus|kite|\\w+gon"
 # A capital is a point unless it is the article that opens a sentence.
-LETTERS = re.compile(
+_LETTERS = re.compile(
     r"(?<![\w-])(?!^A (?!is\b|at\b|and\b|to\b|lies\b|should\b)[a-z0-9])[A-Z]{1,8}\b"
 )
 
@@ -31,7 +31,7 @@ class Figure:
     def read(self, sentence: Sentence) -> None:
         words = sentence.words
         unquoted = QUOTE.sub(lambda quote: " " * len(quote[0]), sentence.text)
-        found = list(LETTERS.finditer(unquoted))
+        found = list(_LETTERS.finditer(unquoted))
         names = [match[0] for match in found]
         if REMOVE.search(words):
             self._remove(names, words)
@@ -48,6 +48,8 @@ class Figure:
             self._read_circle(letters, words, colour, fill, round_)
         if has(POLYGONS, words) and len(letters) > 2 and not self.lines:
             names = ["".join(letters[: 3 if "triangle" in words else 8])]
+        elif ends := re.search(r"(?:from|joins?|connects?) ([A-Z]) (?:to|and) ([A-Z])\b", unquoted):
+            names = [ends[1] + ends[2]]
         note = QUOTE.search(sentence.text) or re.search(
             r"(?:=|\bis) (\d[\d.]*(?:°| ?c?m)?)", unquoted
         )

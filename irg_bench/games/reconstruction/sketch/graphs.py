@@ -18,10 +18,11 @@ from irg_bench.games.reconstruction.sketch.formulas import evaluate
 from irg_bench.games.reconstruction.sketch.pen import Pen, Point
 from irg_bench.games.reconstruction.sketch.sentences import NUMBER, REMOVE, Sentence, has
 
-FORMULA = re.compile(r"(?:\by|\b[fgh]\(x\)) ?= ?")
+_FORMULA = re.compile(r"(?:\by|\b[fgh]\(x\)) ?= ?")
 _BY_NAME = {
     "parabola.{0,20}down\\w*|(?:downward|inverted).{0,20}parabola": "4-x^2/2",
-    "parabola|quadratic|u-shaped": "x^2/2-3", "cosine": "3cos(x)", "sine|sinusoid\\w*|wave": "3sin(x)",
+    "parabola|quadratic|u-shaped": "x^2/2-3",
+    "cosine": "3cos(x)", "sine|sinusoid\\w*|wave": "3sin(x)",
     "cubic": "x^3/8-x", "exponential": "2^x", "logarithm\\w*": "ln(x)", "hyperbola": "1/x",
     "bell|gaussian": "4e^(-x^2/2)", "v[ -]shaped?": "|x|", "s-shaped|sigmoid": "4/(1+e^(-2x))",
     "(?:falling|decreasing) (?:straight )?line": "-x", "(?:straight|rising) line|linear": "x",
@@ -50,7 +51,7 @@ class Graph:
         removing = REMOVE.search(sentence.words)
         for clause in re.split(r"; |,? and (?=an? |the |y ?=)", sentence.text.lower())[:8]:
             colour = colour_in(clause)
-            written = FORMULA.search(clause)
+            written = _FORMULA.search(clause)
             name = next((f for names, f in _BY_NAME.items() if has(names, clause)), "")
             known = [c for c in self.curves if colour and distance(c.colour, colour) < 60]
             for x, y in re.findall(rf"\(({NUMBER}), ?({NUMBER})\)", clause):
@@ -73,6 +74,8 @@ class Graph:
             elif name and not known and (not self.curves or has("add|an?", clause)):
                 colour = colour or nth_colour(len(self.curves))
                 self.curves = [*self.curves[:7], Curve(name, colour, "dash" in clause, True)]
+            elif not self.curves and has("curve", clause):
+                self.curves.append(Curve(_BY_NAME["cubic"], colour or nth_colour(0), False, True))
             elif (
                 colour and self.curves and (name or has("the (?:\\w+ )?curve|it|the line", clause))
             ):
@@ -87,7 +90,8 @@ class Graph:
         )
         for curve in self.curves:
             limits = re.search(rf"from x ?= ?({NUMBER}) to (?:x ?= ?)?({NUMBER})", curve.formula)
-            xs = np.linspace(*((float(limits[1]), float(limits[2])) if limits else across), 400)
+            low, high = (float(limits[1]), float(limits[2])) if limits else across
+            xs = np.linspace(low, high, 400)
             ys = evaluate(curve.formula, xs)
             pairs = zip(xs.tolist(), [] if ys is None else ys.tolist(), strict=False)
             for visible, run in groupby(pairs, lambda pair: up[0] <= pair[1] <= up[1]):

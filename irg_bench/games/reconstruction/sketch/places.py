@@ -17,7 +17,7 @@ _FRACTIONS = {
     "one quarter": 25, "a fifth": 20, "a tenth": 10, "halfway": 50, "half": 50,
 }  # fmt: skip
 _FRACTION = re.compile(rf"(?<!left )(?<!right )\b(?:{'|'.join(_FRACTIONS)})\b")
-_SIZES = {"tiny": 0.4, "small|little": 0.65, "large|big": 1.5, "huge|giant|enormous": 2.2}
+_SIZES = {"tiny": 0.4, "small|little": 0.65, "large|big|fills?": 1.6, "huge|giant|enormous": 2.2}
 
 
 def place_in(words: str, size: tuple[int, int]) -> Place:
@@ -92,17 +92,8 @@ def extent_in(words: str, size: tuple[int, int]) -> Place:
 
 def size_in(words: str) -> float | None:
     """The size that an adjective gives, where 1 is the thing's usual size."""
-    return next(
-        (
-            factor
-            for name, factor in _SIZES.items()
-            if has(
-                f"(?<!a )(?:{name})(?! bit)|(?<=a )(?!little (?:to|bit|\\w+er|left|right|up|down))(?:{name})",
-                words,
-            )
-        ),
-        None,
-    )
+    words = re.sub(r"a little (?:to|bit|\w+er|left|right|up|down)\b", "", words)
+    return next((factor for names, factor in _SIZES.items() if has(names, words)), None)
 
 
 def growth_in(words: str) -> Point:

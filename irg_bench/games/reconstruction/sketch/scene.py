@@ -7,44 +7,17 @@ from dataclasses import dataclass, field, replace
 from irg_bench.games.reconstruction.sketch import places
 from irg_bench.games.reconstruction.sketch.backdrop import BACKDROP_WORDS, Backdrop
 from irg_bench.games.reconstruction.sketch.colours import colour_in, colours_in, distance, ink_on
+from irg_bench.games.reconstruction.sketch.mentions import RELATIONS, Mention, mentions_in
 from irg_bench.games.reconstruction.sketch.pen import Pen, clamp
-from irg_bench.games.reconstruction.sketch.sentences import COUNTS, QUOTE, REMOVE, Sentence, has
+from irg_bench.games.reconstruction.sketch.sentences import QUOTE, REMOVE, Sentence, has
 from irg_bench.games.reconstruction.sketch.things import KINDS, Thing, paint_thing
 
 MAX_THINGS = 60
 
-_NOUN = re.compile(rf"(?<![\w-])({'|'.join(sorted(KINDS, key=len, reverse=True))})(e?s)?\b(?!['-])")
-_STARTS = re.compile(
-    r"\b(?=(?:an?|the|another|no|all|both|some|several|many)\b)|[;:(]|(?<!small)(?<!large)(?<!big),"
-    r"|\b(?:and|with|of|is|are|has|shows|add|draw|place|put|remove|delete|make|move|in|on|at)\b"
-)
-_RELATIONS = {
-    "left of": (-1, 0), "right of|next to|beside|near|by": (1, 0),
-    "above|over|on top of|on|atop": (0, -1), "below|under|underneath|beneath": (0, 1),
-    "in front of|overlap(?:s|ping)": (0.4, 0.3), "behind": (-0.4, -0.3),
-    "in|inside|within|around|between|of|from|than|to|as|against": (0, 0),
-}  # fmt: skip
-_RELATION = re.compile(
-    rf"(?:\b(?:to|on|at) the )?\b(?:{'|'.join(f'({names})' for names in _RELATIONS)}) ?$"
-)
-_VAGUE = {"pair": 2, "couple": 2, "few": 3, "some": 3, "several": 4, "many": 7}
 _CHANGE = "make|paint|turn|change|(?:re)?colou?r|should|must|needs?"
 _MOVE = (
     "move|shift|nudge|raise|further|higher|too (?:far|high|low)|more to|(?:be|it|bit|little) lower"
 )
-
-
-@dataclass
-class _Mention:
-    """A noun phrase, with the verbs before it and what is said of it afterwards."""
-
-    name: str
-    plural: bool
-    adjectives: str
-    before: str
-    after: str = ""
-    label: str = ""
-    anchor: "tuple[_Mention, str] | None" = None
 
 
 @dataclass
@@ -59,7 +32,7 @@ class Scene:
         if has("start (?:over|again)|(?:remove|erase|clear) everything", sentence.words):
             self.things, self.last, self.labels = [], [], {}
         removing = False
-        mentions = _mentions(sentence)
+        mentions = mentions_in(sentence)
         for mention in mentions:
             # "Remove the sun and the cloud" carries its verb over.
             removing = bool(REMOVE.search(mention.before + mention.adjectives)) or (
@@ -79,14 +52,14 @@ class Scene:
             pen.text(at, label, 0.06, ink_on(backdrop.colour_at(at[1])), 2 * min(at[0], 1 - at[0]))
 
     def _read_text(self, sentence: Sentence) -> None:
-        for label in QUOTE.findall(sentence.text):
+        for label in QUOTE.findall(sentence.text)[:12]:
             if REMOVE.search(sentence.words):
                 self.labels.pop(label, None)
-            elif len(self.labels) < 12:
+            elif len(self.labels) < 12 and label.strip():
                 x, y = places.place_in(sentence.words, self.size)
                 self.labels[label] = x or 0.5, y or 0.07 + 0.078 * len(self.labels)
 
-    def _find(self, mention: _Mention) -> list[Thing]:
+    def _find(self, mention: Mention) -> list[Thing]:
         if not mention.name:
             return [thing for thing in self.last if thing in self.things]
         found = [thing for thing in self.things if thing.kind is KINDS[mention.name]]
@@ -106,8 +79,8 @@ class Scene:
             return [pick(found, key=lambda thing: thing.width)]
         return found
 
-    def _apply(self, mention: _Mention, turn: int, removing: bool) -> None:
-        found, count = self._find(mention), _count(mention.adjectives)
+    def _apply(self, mention: Mention, turn: int, removing: bool) -> None:
+        found, count = self._find(mention), mention.count
         lead = f"{mention.before} {mention.adjectives}"
         if (
             removing
@@ -117,10 +90,8 @@ class Scene:
             gone = found[-count:] if count else found
             self.things = [thing for thing in self.things if thing not in gone]
             return
-        if has("don't|do not|never", lead):
-            return
-        if found and mention.anchor and mention.anchor[1] == "becomes":
-            new = mention.anchor[0]
+
+        if found and (new := mention.becomes):
             for thing in found:
                 thing.kind, thing.name = KINDS[new.name], new.name
                 thing.height = thing.width * thing.kind.height / thing.kind.width
@@ -132,10 +103,16 @@ class Scene:
         x, y = places.place_in(said, self.size)
         elsewhere = all(
             t.placed and math.dist((t.x, t.y), (x or t.x, y or t.y)) > 0.05 for t in found
-        ) or bool(mention.anchor and all(t.turn == turn for t in found))
+        ) or bool(mention.anchor and all(t.turn == turn and t.placed for t in found))
         fresh = not definite and (
             has("add|another|more|second", lead) or (elsewhere and not has(_CHANGE, said))
         )
+        if not definite and not mention.plural and mention.name:
+            # "Three trees. A tall tree is on the left." speaks of one of the three.
+            found = sorted(
+                found, key=lambda t: t.placed and math.dist((t.x, t.y), (x or t.x, y or t.y)) + 1
+            )
+            found = found if count and has(_CHANGE + "|only", lead) else found[:1]
         if mention.name and (fresh or not found):
             if has(f"{_MOVE}|bigger|smaller|larger", said) and definite:
                 return
@@ -149,7 +126,7 @@ class Scene:
             self.last = found
 
     def _add(
-        self, mention: _Mention, count: int, turn: int, like: Thing | None = None
+        self, mention: Mention, count: int, turn: int, like: Thing | None = None
     ) -> list[Thing]:
         kind, count = KINDS[mention.name], min(count, 30, MAX_THINGS - len(self.things))
         scale = (places.size_in(mention.adjectives) or 1) * (1 if count < 4 else 1.7 / count**0.5)
@@ -165,7 +142,7 @@ class Scene:
             )
             spots = [(x, y) for y in rows for x in (0.5, 0.2, 0.8, 0.35, 0.65, 0.08, 0.92)]
             thing.x, thing.y = min(spots, key=lambda at: self._crowding(thing, *at))
-            self.things.append(thing)
+            self.things.insert(0 if kind.width > 0.55 else len(self.things), thing)  # scenery
             added.append(thing)
         if count > 1 and not like:
             _arrange(
@@ -183,10 +160,11 @@ class Scene:
             for other in self.things
         )
 
-    def _change(self, things: list[Thing], mention: _Mention, said: str, turn: int) -> None:
+    def _change(self, things: list[Thing], mention: Mention, said: str, turn: int) -> None:
         # What follows "with" belongs to a part ("with a red roof"), not to the whole.
         own = re.split(
-            rf"\b(?:with|has|have|against|its|{BACKDROP_WORDS})\b| (?:on|in|under|and) (?:an?|the) ",
+            rf"\b(?:with|has|have|against|its|{BACKDROP_WORDS})\b"
+            r"| (?:on|in|under|and) (?:an?|the) ",
             mention.after,
         )[0]
         wanted = colours_in(own)[-1 if has("from", own) else 0 :][:1]
@@ -211,28 +189,33 @@ class Scene:
             thing.height = clamp(thing.height * taller, 0.005, 2)
             thing.hollow |= has("hollow|unfilled|outlined", mention.adjectives)
             thing.label = mention.label or thing.label
+            if facing := re.search(r"(?:fac|point)\w+ (?:to the )?(left|right)", said):
+                thing.mirrored = facing[1] == "left"
         self._place(things, mention, said, turn)
 
-    def _place(self, things: list[Thing], mention: _Mention, said: str, turn: int) -> None:
+    def _place(self, things: list[Thing], mention: Mention, said: str, turn: int) -> None:
         middle_x = sum(thing.x for thing in things) / len(things)
         middle_y = sum(thing.y for thing in things) / len(things)
         x, y = places.place_in(said, self.size)
         if has(_MOVE, said) and (step := places.shift_in(said, self.size)):
             x, y = middle_x + step[0], middle_y + step[1]
-        elif mention.anchor and not (x and y):
+        elif mention.anchor and not (
+            x and y and "front" not in mention.anchor[1] and mention.anchor[1] != "behind"
+        ):
             other, relation = mention.anchor
             anchors = self._find(other)
             if not anchors and other.name:
-                anchors = self._add(other, _count(other.adjectives) or 1, turn)
+                anchors = self._add(other, other.count or 1, turn)
                 if anchors:
+                    _arrange(anchors, 0.5, anchors[0].y, upright=False)
                     self._change(anchors, other, "", turn)
             if anchors := [anchor for anchor in anchors if anchor not in things]:
-                anchor, (dx, dy) = anchors[0], _RELATIONS[relation]
+                anchor, (dx, dy) = anchors[0], RELATIONS[relation]
                 span = sum(thing.width for thing in things)
                 x = x or anchor.x + dx * ((anchor.width + span) / 2 + 0.03)
                 y = y or anchor.y + dy * (anchor.height + things[0].height) / 2
                 self.things = [thing for thing in self.things if thing not in things]
-                at = self.things.index(anchor) + (relation != "behind")
+                at = self.things.index(anchor) if relation == "behind" else len(self.things)
                 self.things[at:at] = things
         if x is None and y is None:
             return
@@ -251,6 +234,8 @@ class Scene:
 def _arrange(things: list[Thing], x: float, y: float, upright: bool) -> None:
     """Set them out in rows or a column about a point, keeping the group in the picture."""
     step_x, step_y = things[0].width * 1.15, things[0].height * 1.15
+    if len(things) < 4:
+        step_x = min(step_x, 0.99 / len(things))
     columns = 1 if upright else max(1, min(len(things), int(1 / step_x)))
     rows = math.ceil(len(things) / columns)
     if rows * step_y > 1:
@@ -260,86 +245,3 @@ def _arrange(things: list[Thing], x: float, y: float, upright: bool) -> None:
     for index, thing in enumerate(things):
         thing.x = left + (index % columns + 0.5) * step_x
         thing.y = top + (index // columns + 0.5) * step_y
-
-
-def _count(adjectives: str) -> int:
-    for word in adjectives.split():
-        if count := COUNTS.get(word) or _VAGUE.get(word) or (word.isdigit() and int(word[:4])):
-            return count
-    return 0
-
-
-def _mentions(sentence: Sentence) -> list[_Mention]:
-    """The sentence's subjects, each with the thing that it is placed against."""
-    words = sentence.words
-    # In "pine tree" and "square box" the first noun only qualifies the second.
-    nouns = [
-        noun
-        for noun in _NOUN.finditer(words)
-        if not re.match(rf" (?:{BACKDROP_WORDS}|image|picture|green)\b", words[noun.end() :])
-        and not _NOUN.match(words, noun.end() + 1)
-    ]
-    pronouns = list(
-        re.finditer(r"\b(?:it|they|them)\b|^(?:colou?r|position|size|location):", words)
-    )
-    pronouns = [
-        p
-        for p in pronouns
-        if not nouns or p.start() < nouns[0].start() or _RELATION.search(words[: p.start()])
-    ]
-    subjects: list[_Mention] = []
-    waiting, carried, end = None, "", 0
-    for noun in sorted(nouns + pronouns, key=re.Match.start):
-        gap, name = words[end : noun.start()], noun[1] if noun.re is _NOUN else ""
-        cut = max((start.end() for start in _STARTS.finditer(gap)), default=0) if name else len(gap)
-        if name and (first := _NOUN.search(gap)) and first.end() + 1 == len(gap) and name == "tree":
-            name = first[1]
-        gap, plural = gap[:cut], bool(name and noun[2]) or name in ("people", "children")
-        mention = _Mention(name, plural, words[end + cut : noun.start()], "")
-        relation = _RELATION.search(gap)
-        if relation and relation[0].strip() == "of" and not has("the", mention.adjectives):
-            relation = None  # "a photo of a dog"
-        swap = (
-            subjects
-            and has("replace|change|turn|swap", subjects[-1].before)
-            and re.search(r"\b(?:with|into|to|for) $", gap)
-        )
-        if (
-            name
-            and subjects
-            and (swap or gap.endswith("should be "))
-            and not has("the", mention.adjectives)
-            and not has("there", gap)
-        ):
-            subjects[-1].anchor = mention, "becomes"
-        elif relation:
-            anchor = mention, list(_RELATIONS)[(relation.lastindex or 1) - 1]
-            fronted = (
-                re.search(r"[,;] (?:and )?$|; ", gap[: relation.start()])
-                and noun is not [*nouns, None][len(nouns) - 1]
-            )
-            if subjects and not fronted:
-                subjects[-1].after += gap[: relation.start()]
-                subjects[-1].anchor = subjects[-1].anchor or anchor
-            else:
-                waiting, carried = anchor, gap[: relation.start()]
-        else:
-            # The last break in the gap divides what is said of one subject from the next one's verb.
-            breaks = [b.start() for b in re.finditer(r"[,;] | (?:and|but|then|while) ", gap)]
-            split = (breaks[-1] if breaks else len(gap)) if subjects and not waiting else 0
-            if subjects:
-                subjects[-1].after += gap[:split]
-            mention.before, mention.anchor = carried + gap[split:], waiting
-            subjects.append(mention)
-            waiting, carried = None, ""
-        end = noun.end()
-        label = re.match(
-            r'[^",;]{0,30}(?:label\w*|says?|saying|read\w+|text|word) "(_+)"', words[end:]
-        )
-        if label and not _NOUN.search(label[0]):
-            mention.label = sentence.text[end + label.start(1) : end + label.end(1)]
-    if subjects:
-        subjects[-1].after += words[end:]
-    elif waiting and waiting[0].name:
-        subjects.append(replace(waiting[0], after=words[end:]))
-    return subjects

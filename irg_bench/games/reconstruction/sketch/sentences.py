@@ -24,6 +24,7 @@ _PLAIN = str.maketrans(
         "–": "-",
         "—": " - ",
         "`": "",
+        "≈": "=",
         "→": "->",
     }
 )
@@ -34,6 +35,7 @@ _UNWANTED = re.compile(
     r"(?:,? (?:and |but )?(?:instead of|rather than)|(?:,| and| but) not| \(not) "
     r"(?:[^,;.()](?! and | but ))*[^,;.()]?\)?"
     r"|\b(?:is|are) (?:currently |now )?[\w -]{1,25},? but (?:it |they )?(?=should|must)"
+    r"|\b(?:[Dd]o not|[Dd]on't|[Nn]ever) [^,;]*|\b(?:is|are|looks?) right(?! of)"
 )
 
 

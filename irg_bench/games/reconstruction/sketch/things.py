@@ -34,11 +34,12 @@ class Thing:
     coloured: bool = False
     placed: bool = False
     hollow: bool = False
+    mirrored: bool = False
     label: str = ""
 
 
 def _read_kinds() -> dict[str, Kind]:
-    kinds = {}
+    kinds: dict[str, Kind] = {}
     for line in files(__package__).joinpath("things.txt").read_text("utf-8").splitlines():
         if not line.startswith("#"):
             names, colour, sizes, parts = line.split(" | ")
@@ -52,26 +53,29 @@ KINDS = _read_kinds()
 
 
 def paint_thing(pen: Pen, thing: Thing, background: Colour) -> None:
-    def points(numbers: list[float]) -> list[Point]:
-        return [
-            (thing.x + (x / 100 - 0.5) * thing.width, thing.y + (y / 100 - 0.5) * thing.height)
-            for x, y in zip(numbers[::2], numbers[1::2], strict=True)
-        ]
-
-    for part in thing.kind.parts:
-        form, *own = re.findall("[a-z]+", part)
-        colour = named(own[0]) if own else thing.colour
-        outline = points([float(number) for number in re.findall(r"\d+", part)])
-        (left, top), (right, bottom) = outline[:2]
-        if form == "e":
-            middle = (left + right) / 2, (top + bottom) / 2
-            outline = arc(middle, (right - left) / 2, (bottom - top) / 2)
-        elif form == "r":
-            outline = box(left, top, right, bottom)
-        if form == "l":
-            pen.line(outline, colour, 0.006)
-        elif thing.hollow:
-            pen.shape(outline, None, colour)
+    parts = [_outline(thing, part) for part in thing.kind.parts]
+    if distance(thing.colour, background) < 40:  # a white cloud on white would vanish
+        for outline, closed, _ in parts:
+            pen.line(outline + outline[:closed], mix(thing.colour, (0, 0, 0), 0.3), 0.008)
+    for outline, closed, colour in parts:
+        if closed and not thing.hollow:
+            pen.shape(outline, colour)
         else:
-            unseen = distance(colour, background) < 40
-            pen.shape(outline, colour, mix(colour, (0, 0, 0), 0.3) if unseen else None)
+            pen.line(outline + outline[:closed], colour, 0.006)
+
+
+def _outline(thing: Thing, part: str) -> tuple[list[Point], bool, Colour]:
+    form, *own = re.findall("[a-z]+", part)
+    numbers = [int(number) / 100 - 0.5 for number in re.findall(r"\d+", part)]
+    width = -thing.width if thing.mirrored else thing.width
+    points = [
+        (thing.x + x * width, thing.y + y * thing.height)
+        for x, y in zip(numbers[::2], numbers[1::2], strict=True)
+    ]
+    (left, top), (right, bottom) = points[:2]
+    if form == "e":
+        middle = (left + right) / 2, (top + bottom) / 2
+        points = arc(middle, (right - left) / 2, (bottom - top) / 2)
+    elif form == "r":
+        points = box(left, top, right, bottom)
+    return points, form != "l", named(own[0]) if own else thing.colour
