@@ -5,6 +5,7 @@ What has one reading is read; what has two is refused, with the file, the line a
 
 import codecs
 import csv
+import difflib
 import io
 import json
 import math
@@ -91,6 +92,8 @@ class Table:
         """A column's whole numbers, from 0 up."""
         counts = []
         for row in self.rows:
+            if _MAYBE_THOUSANDS.fullmatch(row.text(column)):
+                raise row.error(column, "is not a clear count. Write it in digits alone.")
             value = _number(row, column, set())
             if value is not None and not (value.is_integer() and 0 <= value < 2**31):
                 raise row.error(column, "is not a count. Write a whole number, 0 or more.")
@@ -202,7 +205,7 @@ class _Reader:
             raise InputError(f"{self.path} has a table in sheets {', '.join(tables)}. Keep one.")
         if not tables:
             raise self._no_header(first)
-        return self._table(*tables.values())
+        return self._table(tables.popitem()[1])
 
     def _split(self, lines: Sequence[str], start: int, separator: str) -> _Lines:
         reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
@@ -225,6 +228,7 @@ class _Reader:
                 raise InputError(
                     f"{self.path}, line {header_line}: two columns are named {column!r}. Keep one."
                 )
+        self._note_misspellings(header, places)
         rows = []
         for line, cells in body:
             # Files that were joined together repeat their header.
@@ -240,6 +244,14 @@ class _Reader:
         if not rows:
             raise InputError(f"{self.path} has a header and no rows.")
         return Table(tuple(places), tuple(rows), semicolons)
+
+    def _note_misspellings(self, header: Sequence[Cell], places: Mapping[str, list[int]]) -> None:
+        used = {i for (i,) in places.values()}
+        unused = {_fold(heading): heading for i, heading in enumerate(header) if i not in used}
+        for column in self.columns.keys() - places.keys():
+            if close := difflib.get_close_matches(_fold(column), unused, n=1, cutoff=0.75):
+                message = f"The column {unused[close[0]]!r} of {self.path} is not used."
+                warnings.warn(f"{message} Did you mean {column!r}?", stacklevel=1)
 
     def _known(self, headings: Iterable[object]) -> int:
         """How many of our columns a line names, if it names enough to be the header."""
@@ -291,10 +303,12 @@ def _decode(data: bytes, path: Path) -> str:
             text = data.decode(encoding).removeprefix("\ufeff")
         except UnicodeDecodeError:
             continue
-        if "\0" not in text:
-            if encoding == "cp1252":
-                warnings.warn(f"{path} is not UTF-8, and was read as Windows-1252.", stacklevel=1)
-            return text
+        if "\0" in text:
+            line = text.count("\n", 0, text.index("\0")) + 1
+            raise InputError(f"{path}, line {line} holds a NUL byte. Save the table as CSV UTF-8.")
+        if encoding == "cp1252":
+            warnings.warn(f"{path} is not UTF-8, and was read as Windows-1252.", stacklevel=1)
+        return text
     lines = enumerate(data.splitlines(), 1)
     line = next((n for n, raw in lines if "\ufffd" in raw.decode(errors="replace")), 1)
     raise InputError(f"{path}, line {line}: the text's encoding is unclear. Save it as CSV UTF-8.")

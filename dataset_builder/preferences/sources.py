@@ -2,7 +2,9 @@
 
 import re
 import warnings
+from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from dataset_builder.preferences.archive import members
@@ -18,6 +20,7 @@ from dataset_builder.preferences.stored import read_stored, stored_files
 from irg_bench import tables
 from irg_bench.errors import InputError, unknown
 from irg_bench.judges.triplets import SPLITS, Triplet
+from irg_bench.voting import results
 
 REPOSITORIES = {r.name: r for r in (LETTERS, MATERIALS, SCATTERPLOTS, DOT_PATTERNS)}
 _LOCAL_ONLY: dict[str, Callable[[Path], list[Triplet]]] = {
@@ -55,7 +58,8 @@ def load_sources(sources: Sequence[str], *, seed: int = 0, spanning: bool = Fals
             )
         triplets += found
     triplets = without_leaks(triplets, contents)
-    _note_empty_splits(triplets)
+    if not spanning:
+        _note_losses(triplets)
     return [t for t in triplets if spanning or t.split]
 
 
@@ -93,6 +97,8 @@ def _read(path: Path, name: str | None) -> list[Triplet]:
 
 
 def _recognise(path: Path, name: str | None) -> list[Triplet]:
+    if results.is_study(path):
+        return [replace(t, source=name or t.source) for t in results.triplets(path)]
     if is_nights(path):
         return read_nights(path)
     if path.is_dir() and bapps_subsets(path):
@@ -122,8 +128,15 @@ def _read_table(path: Path, name: str | None) -> list[Triplet]:
     return read_own_table(path, name or telling or path.stem)
 
 
-def _note_empty_splits(triplets: Sequence[Triplet]) -> None:
-    present = {(t.source, t.split) for t in triplets}
-    for source in sorted({source for source, _ in present}):
-        if empty := [split for split in SPLITS if (source, split) not in present]:
+def _note_losses(triplets: Sequence[Triplet]) -> None:
+    counts = Counter((t.source, t.split) for t in triplets)
+    for source, total in Counter(t.source for t in triplets).items():
+        # For the published studies the loss is by design, and in the docs.
+        if (lost := counts[source, None]) and source not in REPOSITORIES:
+            warnings.warn(
+                f"{lost} of the {total} triplets of {source} are left out, because their images "
+                "lie in different splits.",
+                stacklevel=1,
+            )
+        if empty := [split for split in SPLITS if not counts[source, split]]:
             warnings.warn(f"{source} has no triplets for {' or '.join(empty)}.", stacklevel=1)

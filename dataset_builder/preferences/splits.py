@@ -123,7 +123,10 @@ def _deal(
         categories[unit].add(triplet.category)
     held = dict.fromkeys(shares, 0)
     split_of = {}
-    for unit in sorted(sizes, key=lambda u: (sorted(categories[u]), digest([seed, u]))):
+    # A unit too large for the smaller splits comes first, and so goes to train.
+    room = len(triplets) * min(shares.values())
+    order = {u: (sizes[u] <= room, sorted(categories[u]), digest([seed, u])) for u in sizes}
+    for unit in sorted(sizes, key=order.__getitem__):
         split_of[unit] = min(shares, key=lambda split: held[split] / shares[split])
         held[split_of[unit]] += sizes[unit]
     return split_of

@@ -1,6 +1,7 @@
 """What every kind of source is read into, and how that becomes targets with ids and a hash."""
 
 import hashlib
+import re
 import unicodedata
 import warnings
 from collections import Counter
@@ -143,8 +144,9 @@ def _checksum(data: bytes) -> str:
 
 def _note_lookalike_categories(categories: set[str]) -> None:
     # Categories are weighted equally, so a stray spelling would change the score.
-    spellings = Counter(category.casefold().strip() for category in categories)
-    if alike := sorted(repr(c) for c in categories if spellings[c.casefold().strip()] > 1):
-        notice(
-            f"These differ only in case or spaces, and count as separate categories: {some(alike)}."
-        )
+    plain = {
+        c: re.sub(r"[\s._-]", "", unicodedata.normalize("NFKC", c).casefold()) for c in categories
+    }
+    spellings = Counter(plain.values())
+    if alike := sorted(repr(c) for c in categories if spellings[plain[c]] > 1):
+        notice(f"These look alike, but count as separate categories: {some(alike)}.")
