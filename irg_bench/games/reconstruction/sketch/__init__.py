@@ -59,7 +59,7 @@ def _sort(sentences: Sequence[Sentence]) -> str:
     chosen = ""
     for sentence in sentences:
         words = sentence.words
-        sort = next((sort for sort, names in _SORTS.items() if has(names, words)), "")
+        sort = next((sort for sort, names in _SORTS.items() if has(f"(?:{names})s?", words)), "")
         if not sort and re.search(
             rf"\b(?i:{POLYGONS}|centre|center)(?: labell?ed(?: as)?)? [A-Z]{{1,8}}\b", sentence.text
         ):

@@ -30,7 +30,7 @@ _BASE = "|".join(_BASES.split())
 _SHADE = "light|pale|pastel|dark|deep|bright|sky|royal|forest|steel|slate|hot|off"
 COLOUR = re.compile(
     rf"#(?P<hex>[0-9a-f]{{6}})\b|\brgb\((?P<rgb>\d{{1,3}}, ?\d{{1,3}}, ?\d{{1,3}})\)"
-    rf"|\b(?:(?P<shade>{_SHADE})[ -]?)?(?:(?P<tint>{_BASE})(?:ish)?[ -])?(?P<base>{_BASE})\b",
+    rf"|\b(?:(?P<shade>{_SHADE})[ -]?)?(?:(?P<tint>{_BASE})(?:d?ish)?[ -])?(?P<base>{_BASE})\b",
     re.IGNORECASE | re.ASCII,
 )
 
