@@ -8,7 +8,8 @@ from pathlib import Path
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.patches import Polygon
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path as Outline
 from matplotlib.transforms import Affine2D
 from PIL import ImageFont
 
@@ -70,7 +71,7 @@ class Pen:
 
     def _add(self, points: Sequence[complex] | Points, **look: object) -> None:
         path = np.asarray(points, complex)
-        patch = Polygon(np.column_stack([path.real, path.imag]), closed=False, snap=False)
+        patch = PathPatch(Outline(np.column_stack([path.real, path.imag])), snap=False)
         patch.update({**look, "transform": _FROM_TOP_LEFT})
         self.figure.add_artist(patch)
 

@@ -16,7 +16,8 @@ KINDS = {
         *(flows.branching_flow_chart, graphs.undirected_graph, flows.cycle_diagram),
         *(trees.tree_diagram, flows.process_diagram, graphs.small_directed_graph),
         *(flows.flow_chart_with_a_loop, trees.spider_diagram, flows.state_diagram),
-        trees.small_binary_search_tree,
+        *(trees.small_binary_search_tree, graphs.food_web, flows.block_diagram_with_feedback),
+        trees.expression_tree,
     ),
     "hard": (
         *(flows.flow_chart_with_two_loops, graphs.weighted_graph, trees.hierarchy_chart),

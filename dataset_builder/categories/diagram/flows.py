@@ -32,7 +32,7 @@ def cycle_diagram(b: Board) -> None:
     nodes = [b.node(text, places[i], shape, i * colourful) for i, text in enumerate(stages)]
     b.match_sizes(nodes)
     for node in nodes:
-        b.edge(node, (node + 1) % len(nodes), bend=-0.8 / len(nodes))
+        b.edge(node, (node + 1) % len(nodes), bend=-0.65 / len(nodes))
 
 
 def branching_flow_chart(b: Board) -> None:
@@ -125,6 +125,20 @@ def flow_chart_of_an_algorithm(b: Board) -> None:
     b.edge(body[1], test, via=[-side * 135 + 410j, -side * 135 + 195j])
     b.edge(test, output, "No", via=[side * 205 + 195j])
     b.edge(output, b.node("End", side * 205 + 410j, "pill", 2))
+
+
+def block_diagram_with_feedback(b: Board) -> None:
+    b.title, goal, control, plant, result, sensor = topics.labels(b.rng, "controls")
+    b.text_height(17, 20)
+    shape, drop = b.rng.choice(BOXES), b.rng.uniform(125, 150) * 1j
+    places = {control: drop, plant: 270 + drop, sensor: 135 + 2 * drop + 30j}
+    blocks = [b.node(text, at, shape, text == sensor) for text, at in places.items()]
+    b.match_sizes(blocks, 140 + 66j)
+    b.edge(b.node(goal, 0, "pill", 2), blocks[0])
+    b.edge(blocks[0], blocks[1])
+    b.edge(blocks[1], b.node(result, 270, "pill", 3))
+    b.edge(blocks[1], blocks[2], via=[places[sensor] + 135])
+    b.edge(blocks[2], blocks[0], via=[places[sensor] - 135])
 
 
 def state_diagram(b: Board) -> None:

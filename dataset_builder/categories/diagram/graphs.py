@@ -61,6 +61,22 @@ def weighted_graph(b: Board) -> None:
         b.edge(u, v, str(b.rng.randint(1, 19)), arrow=False)
 
 
+def food_web(b: Board) -> None:
+    b.title, levels = topics.rows(b.rng, "food_webs")
+    b.text_height(18, 21)
+    shape, width = b.rng.choice(("oval", "pill", "rounded box")), b.rng.uniform(150, 175)
+    rows = []
+    for level, names in enumerate(levels):
+        places = [complex(width * (i - len(names) / 2), -180 * level) for i in range(len(names))]
+        chosen = zip(b.rng.sample(names, len(names)), places, strict=True)
+        rows.append([b.node(name, at, shape, level) for name, at in chosen])
+    b.match_sizes(range(len(b.nodes)))
+    for eaten, eaters in itertools.pairwise(rows):
+        for u, v in itertools.product(eaten, eaters):
+            if abs(b.at(u).real - b.at(v).real) < 1.2 * width:
+                b.edge(u, v)
+
+
 def flow_network(b: Board) -> None:
     b.text_height(18, 20)
     height = b.rng.uniform(130, 185) * 1j
@@ -115,7 +131,7 @@ def neural_network(b: Board) -> None:
     b.text_height(16, 19)
     b.title = b.rng.choice(("", "Neural network", "Feed-forward network"))
     sizes, layers = (b.rng.randint(2, 3), b.rng.randint(3, 4), b.rng.randint(1, 2)), []
-    gap = b.rng.uniform(100, 118)
+    gap = b.rng.uniform(320, 370) / (sizes[1] - 1)
     for tone, (letter, size) in enumerate(zip("xhy", sizes, strict=True)):
         places = [complex(195 * tone, gap * (i - size / 2)) for i in range(size)]
         layers.append([b.node(f"{letter}{i}", z, "circle", tone) for i, z in enumerate(places, 1)])

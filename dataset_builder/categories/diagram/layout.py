@@ -138,6 +138,9 @@ def _edges_clear(spec: Spec, routes: list[Points]) -> bool:
         away = path - plane.CENTRE
         if max(np.abs(away.real).max(), np.abs(away.imag).max()) > SIZE / 2 - 10:
             return False
+        # An arrow that arrives at a glancing angle loses half its head behind the node.
+        if edge["arrow"] and covers(ends(spec, edge)[1], path[-1:] + 14 * _backwards(path), 6)[0]:
+            return False
         if np.abs(path[::8, None] - title).min() < 12:
             return False
         bystanders = [
@@ -150,6 +153,10 @@ def _edges_clear(spec: Spec, routes: list[Points]) -> bool:
         edge["arrow"] and abs(a[-1] - b[-1]) > 2 and np.abs(b - a[-8]).min() < 9
         for (edge, a), (_, b) in itertools.permutations(zip(spec["edges"], routes, strict=True), 2)
     )
+
+
+def _backwards(path: Points) -> complex:
+    return plane.unit(complex(path[-12] - path[-1]))
 
 
 def _label_places(edge: Spec, path: Points, size: complex) -> list[complex]:

@@ -48,8 +48,8 @@ def sideways_tree_diagram(b: Board) -> None:
 
 
 def hierarchy_chart(b: Board) -> None:
-    text, branches = _hierarchy(b, [3, b.rng.randint(1, 3), 2])
-    shape, drop = b.rng.choice(BOXES), b.rng.uniform(72, 82)
+    text, branches = _hierarchy(b, [3, b.rng.randint(2, 3), 2])
+    shape, drop = b.rng.choice(BOXES), b.rng.uniform(78, 92)
     root = b.node(text, 0, shape)
     b.match_sizes([root], 150 + 50j)
     for tone, (name, leaves) in enumerate(branches, 1):
@@ -116,6 +116,20 @@ def small_binary_search_tree(b: Board) -> None:
 def binary_search_tree(b: Board) -> None:
     b.text_height(18, 20)
     _search_tree(b, b.rng.randint(9, 11), 4)
+
+
+def expression_tree(b: Board) -> None:
+    b.text_height(24, 28)
+    side, leaves = b.rng.choice((-1, 1)), b.rng.sample("abcxyz23456789", 4)
+    signs, shape = b.rng.sample("+−×÷", 3), b.rng.choice(BOXES)
+    for level, sign in enumerate(signs):
+        at = complex(side * 88 * level, 125 * level)
+        operator = b.node(sign, at, "circle")
+        if level:
+            b.edge(operator - 2, operator, arrow=False)
+        b.edge(operator, b.node(leaves[level], at - side * 88 + 125j, shape, 1), arrow=False)
+    b.edge(operator, b.node(leaves[3], at + side * 88 + 125j, shape, 1), arrow=False)
+    b.match_sizes(range(len(b.nodes)), 56 + 56j)
 
 
 def probability_tree(b: Board) -> None:

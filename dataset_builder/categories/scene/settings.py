@@ -89,7 +89,7 @@ SETTINGS = {
     ),
     "sea": Setting(
         "the open sea", "sky", _DAY, "sea", ("blue", "turquoise"), (190, 290), ("waves",),
-        (Role("sailing boat", 200, "ground", 3), Role("lighthouse", 330, "far"),
+        (Role("sailing boat", 200, "ground", 3), Role("lighthouse", 380, "far"),
          Role("steamer", 130, "ground"), Role("buoy", 76, "near", 2), _SUN, _CLOUDS, _AEROPLANE),
         far_scale=0.4,
     ),

@@ -11,7 +11,7 @@ from dataset_builder.categories.scene.settings import BACKDROPS, SETTINGS, Role,
 from dataset_builder.category import SIZE, Spec
 from dataset_builder.colours import rgb
 
-LEAST_SHOWING = 0.7
+LEAST_SHOWING = 0.76
 _MARGIN = 10
 #: Shares of the way from the horizon to the bottom edge.
 _DEPTHS = {"far": (0.1, 0.34), "near": (0.56, 0.92), "ground": (0.2, 0.9)}
@@ -41,7 +41,7 @@ def stage(rng: random.Random, kind: str, hard: bool) -> Spec | None:
     hidden = sum(share < 0.93 for share in objects.showing(spec["objects"]))
     across = [item["x"] for item in spec["objects"] if not item["aloft"]] or [SIZE / 2]
     balanced = abs(sum(across) / len(across) - SIZE / 2) < 70
-    return spec if balanced and (hidden >= 2 if hard else hidden <= 1) else None
+    return spec if balanced and (2 <= hidden <= 3 if hard else hidden <= 1) else None
 
 
 def new_item(rng: random.Random, spec: Spec, role: Role, zoom: float) -> Spec:
@@ -92,7 +92,9 @@ def believable(spec: Spec) -> bool:
         gap = abs(back["x"] - front["x"]) - (objects.width(back) + objects.width(front)) / 2
         if gap > 8 or front["base"] - front["height"] > back["base"] + 8:
             continue
-        if (back["aloft"] and not swimming) or front["base"] - back["base"] < 24:
+        if (back["aloft"] and not swimming) or front["base"] - back["base"] < 28:
+            return False
+        if "campfire" in (back["name"], front["name"]):
             return False
         # One in front of another of its colour merges with it, and one that only touches
         # another's foot seems to carry it.
