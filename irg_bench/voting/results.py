@@ -146,12 +146,15 @@ def _sentences(found: Mapping[str, Any]) -> str:
     ]
     if found["ci95"]:
         share, (low, high) = found["share_a"], found["ci95"]
-        if preferred == b:
+        ahead = a if share >= 50 else b
+        if ahead == b:
             share, low, high = 100 - share, 100 - high, 100 - low
         lines.append(
-            f"{preferred or a} wins {share:.1f}% of comparisons, a tie counting half "
+            f"{ahead} wins {share:.1f}% of comparisons, a tie counting half "
             f"(95% interval {low:.1f} to {high:.1f}, over raters and targets)."
         )
+        if not preferred and 0 < found["raters"] < 2 * MIN_RATERS:
+            lines.append("So few raters make the interval wide. More raters would narrow it.")
     lines.append(
         f"Votes on final renderings: {found['votes_a']} for {a}, {found['votes_b']} for {b}, "
         f"{found['ties']} tied; {_some(found['raters'], 'rater')}, "
