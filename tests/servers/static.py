@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 @contextlib.contextmanager
 def serving(pages):
-    """`pages` maps a path to (status, headers, body). Yields the address and the paths asked for."""
+    """`pages` maps a path to (status, headers, body). Yields its address and the requests."""
     asked = []
 
     class Handler(BaseHTTPRequestHandler):
