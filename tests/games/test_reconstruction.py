@@ -117,6 +117,31 @@ def test_a_generator_with_no_image_is_told_why_and_gets_new_seeds():
     assert len({request.seed for request in drawn}) == 3
 
 
+def test_a_blind_describer_sees_the_target_and_no_rendering():
+    ending, asked, drawn = episode([], control="blind", max_turns=3)
+    assert [[i for m in request.messages for i in m.images] for request in asked] == [[TARGET]] * 3
+    assert "cannot see" in asked[2].messages[-1].text
+    assert drawn[2].previous is not None
+    assert len(ending.turns) == 3
+
+
+def test_redraw_draws_the_ordinary_first_prompt_again_with_new_seeds():
+    ending, asked, drawn = episode(["A cat."], control="redraw", max_turns=3)
+    _, ordinary, first = episode(["A cat."], max_turns=3)
+    assert (asked, drawn[0]) == (ordinary[:1], first[0])
+    assert [(r.prompt, r.instructions, r.previous) for r in drawn] == [
+        ("A cat.", ("A cat.",), None)
+    ] * 3
+    assert len({request.seed for request in drawn}) == len(ending.turns) == 3
+
+
+def test_one_message_has_the_whole_dialogues_budget():
+    ending, asked, drawn = episode(["word " * 99], control="one-message", max_turns=3, budget=10)
+    assert "30 tokens" in asked[0].messages[0].text
+    assert [request.prompt for request in drawn] == [" ".join(["word"] * 30)]
+    assert (ending.outcome, len(asked)) == ("max_turns", 1)
+
+
 STOPS = st.sampled_from(["end"] * 8 + ["length", "refusal", "context_overflow"])
 SAID = st.builds(Reply, st.text() | st.sampled_from(["", "DONE", "word " * 60]), stop=STOPS)
 DRAWN = st.builds(Reply, image=st.sampled_from([None, picture(1), picture(2)]), stop=STOPS)

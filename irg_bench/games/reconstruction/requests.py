@@ -25,16 +25,19 @@ def describer_request(
     problem: str,
 ) -> ChatRequest:
     """The dialogue so far, with the target at its start and the latest rendering at its end."""
-    budget = settings.budget
+    budget = settings.message_budget
     words = max(1, budget * 3 // 4)
-    opening = PROMPTS["opening"].format(max_turns=settings.max_turns, budget=budget, words=words)
+    opening = PROMPTS["opening"].format(max_turns=settings.renderings, budget=budget, words=words)
+    mode = PROMPTS[f"mode_{settings.mode}"]
     messages = [Message("user", (opening, target, PROMPTS["describe"]))]
     for turn, instruction in enumerate(instructions, 1):
         messages.append(Message("assistant", (instruction,)))
-        if latest is None or turn < len(instructions):
+        if turn < len(instructions):
             messages.append(Message("user", (PROMPTS["earlier"].format(turn=turn),)))
+        elif latest is None or settings.control == "blind":
+            blind = PROMPTS["blind"].format(turn=turn, mode=mode, budget=budget)
+            messages.append(Message("user", (blind,)))
         else:
-            mode = PROMPTS[f"mode_{settings.mode}"]
             correct = PROMPTS["correct"].format(mode=mode, budget=budget)
             messages.append(Message("user", (PROMPTS["latest"].format(turn=turn), latest, correct)))
     if problem:
@@ -52,6 +55,8 @@ def generator_request(
     problem: str,
 ) -> DrawRequest:
     """This function is never given the target, so the generator cannot be."""
+    if settings.control == "redraw":
+        instructions, last = instructions[:1], None
     edited = last if settings.mode == "edit" else None
     prompt = instructions[-1]
     if edited is None and len(instructions) > 1:

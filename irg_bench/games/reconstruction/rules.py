@@ -24,11 +24,12 @@ def play(target: Target, settings: ReconstructionSettings, seed: int) -> Play:
     table = _Table(target, target.load_images()[0], settings, seed)
     turns = table.turns
     try:
-        while len(turns) < settings.max_turns:
-            said = visible_text((yield from table.describe()).text)
-            if turns and is_done(said):
-                return Ending("done", "The describer said DONE.", tuple(turns))
-            instruction = cut_to_budget(said, settings.budget)
+        while len(turns) < settings.renderings:
+            if len(turns) < settings.messages:  # under `redraw`, the first message stands
+                said = visible_text((yield from table.describe()).text)
+                if turns and is_done(said):
+                    return Ending("done", "The describer said DONE.", tuple(turns))
+            instruction = cut_to_budget(said, settings.message_budget)
             message = {"describer": instruction}
             data = {"tokens": count_tokens(instruction), "cut": instruction != said}
             try:
@@ -43,8 +44,8 @@ def play(target: Target, settings: ReconstructionSettings, seed: int) -> Play:
 
 
 def most_calls(target: Target, settings: ReconstructionSettings) -> dict[str, tuple[int, int]]:
-    calls = (settings.max_turns, settings.max_turns * ATTEMPTS)
-    return {"describer": calls, "generator": calls}
+    calls = {"describer": settings.messages, "generator": settings.renderings}
+    return {role: (count, count * ATTEMPTS) for role, count in calls.items()}
 
 
 @dataclass

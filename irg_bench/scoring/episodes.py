@@ -1,0 +1,43 @@
+"""Judging episodes: the step that runs, archives and the metric all share."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from PIL.Image import Image
+
+from irg_bench.games.episode import Episode
+from irg_bench.games.game import Game, Pair
+from irg_bench.judges.cache import score_pairs
+from irg_bench.judges.judge import Judge, Verdict
+from irg_bench.progress import Progress
+from irg_bench.scoring.summary import Scored
+
+
+def score_episodes(
+    game: Game[Any],
+    episodes: Sequence[Episode],
+    load: Callable[[str], Image],
+    judge: Judge,
+    cache_folder: Path | None,
+    progress: Progress,
+) -> list[Scored]:
+    """`load` gives a hash's image. Verdicts are kept in `cache_folder`, or the user's cache."""
+
+    def show(done: int, total: int) -> None:
+        progress.update(done, total, f"Judged {done} of {total} renderings")
+
+    pairs = [pair for episode in episodes if episode.finished for pair in game.comparisons(episode)]
+    with progress:
+        verdicts = score_pairs(judge, pairs, load, cache_folder, show)
+    return [_scored(game, episode, verdicts) for episode in episodes]
+
+
+def _scored(game: Game[Any], episode: Episode, verdicts: Mapping[Pair, Verdict]) -> Scored:
+    if not episode.finished:
+        return Scored(episode, None, episode.reason)
+    own = {pair: verdicts[pair] for pair in game.comparisons(episode)}
+    failures = [verdict.reason for verdict in own.values() if verdict.score is None]
+    measurement = game.measure(episode, {pair: verdict.score for pair, verdict in own.items()})
+    problem = f"The judge gave no score: {failures[-1]}" if failures else ""
+    return Scored(episode, measurement, problem)
