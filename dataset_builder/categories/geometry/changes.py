@@ -74,12 +74,14 @@ def _in_view(spec: Spec) -> bool:
 
 
 def _remove_line(spec: Spec, rng: random.Random) -> Iterator[Edit]:
-    # The edge of a fill still shows where its line was, so other lines go first.
-    borders = [set(fill["points"]) for fill in spec["fills"]]
-    lines = shuffled(rng, spec["lines"])
-    for line in sorted(lines, key=lambda line: any(set(line["points"]) <= b for b in borders)):
+    regions = [layout.located(spec, fill) for fill in spec["fills"]]
+    borders = [side for region in regions for side in itertools.pairwise([*region, region[0]])]
+    for line in shuffled(rng, spec["lines"] if len(spec["lines"]) > 1 else ()):
         a, b = layout.located(spec, line)
-        if abs(a - b) > _SHORTEST_LINE and untouched(spec, _key(line["points"])) and lines[1:]:
+        # The edge of a fill would still show where the line had been.
+        if any(plane.fraction_along(a + (b - a) * 0.45, *side) is not None for side in borders):
+            continue
+        if abs(a - b) > _SHORTEST_LINE and untouched(spec, _key(line["points"])):
             new = touching(spec, _key(line["points"]))
             new["lines"].remove(line)
             new["marks"] = [

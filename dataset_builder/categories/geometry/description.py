@@ -77,8 +77,9 @@ def _measures(spec: Spec) -> Iterator[str]:
         groups.setdefault((mark["meaning"], mark["count"]), []).append(name(spec, mark["points"]))
     for (meaning, count), names in groups.items():
         if meaning == "right angle":
-            yield f"A small square marks the right angle at {listed(names)}."
+            angles = "angle is" if len(names) == 1 else "angles are"
+            yield f"The right {angles} {listed(names)}, marked by a small square in the corner."
         else:
             sign = "tick" if meaning == "equal" else "arrowhead"
-            signs = (f"One {sign} marks", f"Two {sign}s mark", f"Three {sign}s mark")[count - 1]
-            yield f"{signs} {listed(names)} as {meaning}."
+            number = ("Single", "Double", "Triple")[count - 1]
+            yield f"{number} {sign}s mark {listed(names)} as {meaning}."

@@ -50,28 +50,28 @@ def _remove(spec: Spec, rng: random.Random) -> Iterator[Edit]:
 
 def _add(spec: Spec, rng: random.Random) -> Iterator[Edit]:
     # A removed object must not seem to come back, so only those still there are copied.
-    for _ in range(25):
-        for _new, item in _items(spec, rng, "count"):
+    for _, item in _items(spec, rng, "count"):
+        for place in _elsewhere(spec, item, rng):
             number = 100 + len(spec.get("edited", ()))
-            twin = {**item, "id": number} | _elsewhere(spec, item, rng)
+            twin = item | place | {"id": number}
             new = touching(spec, f"object {number}", f"count {item['id']}", f"count {number}")
             new["objects"] = staging.with_item(new["objects"], twin)
             yield Edit("count", f"added another {name(item)}", new)
 
 
 def _move(spec: Spec, rng: random.Random) -> Iterator[Edit]:
-    for _ in range(25):
-        for new, item in _items(spec, rng, "position"):
-            item.update(_elsewhere(spec, item, rng))
+    for new, item in _items(spec, rng, "position"):
+        for place in _elsewhere(spec, item, rng):
+            item.update(place)
             yield Edit("position", f"moved the {name(item)}", new)
 
 
-def _elsewhere(spec: Spec, item: Spec, rng: random.Random) -> Spec:
-    """Another corner for a lone object; otherwise a place well to one side, at the same depth."""
+def _elsewhere(spec: Spec, item: Spec, rng: random.Random) -> list[Spec]:
+    """The other corners for a lone object; otherwise places well to one side, at the same depth."""
     if spec["kind"] not in SETTINGS:
         across, down = {"x": SIZE - item["x"]}, {"base": SIZE - item["base"] + item["height"]}
-        return rng.choice((across, down, across | down))
-    return {"x": rng.choice([x for x in range(30, SIZE - 30) if abs(x - item["x"]) >= 130])}
+        return shuffled(rng, (across, down, across | down))
+    return shuffled(rng, ({"x": x} for x in range(30, SIZE, 14) if abs(x - item["x"]) >= 130))
 
 
 def _resize(spec: Spec, rng: random.Random) -> Iterator[Edit]:

@@ -24,8 +24,8 @@ BACKDROPS = {
     "light green": "#a6d785",
     "yellow-green": "#c6d878",
     "dark green": "#3d6650",
-    "sandy yellow": "#f0dba4",
-    "sandy orange": "#efbf88",
+    "straw yellow": "#f0dba4",
+    "pale orange": "#efbf88",
     "blue": "#4a9bd8",
     "turquoise": "#52bfcb",
     "grey": "#a3a6ae",
@@ -67,7 +67,7 @@ _DAY = ("light blue", "light blue", "pale turquoise", "peach", "pale pink")
 _NIGHT = ("dark blue", "dark purple")
 _WALLS = ("cream", "mint green", "lilac", "pale pink", "pale yellow", "light blue", "pale grey")
 _GRASS = ("light green", "yellow-green")
-_SAND = ("sandy yellow", "sandy orange")
+_SAND = ("straw yellow", "pale orange")
 _WOOD = ("light brown", "dark brown")
 _SUN, _CLOUDS = Role("sun", 84, "air"), Role("cloud", 54, "air", 3)
 _BALLOONS, _AEROPLANE = Role("hot air balloon", 120, "air", 2), Role("aeroplane", 58, "air")
@@ -101,7 +101,7 @@ SETTINGS = {
     "camp": Setting(
         "a campsite at night", "sky", _NIGHT, "grass", ("dark green",), (270, 330),
         ("mountains", "stars"),
-        (Role("tent", 145, "ground", 2), Role("campfire", 95, "near"),
+        (Role("tent", 125, "ground", 3), Role("campfire", 95, "near"),
          Role("fir tree", 300, "far", 4), Role("crescent moon", 84, "air"),
          Role("star", 42, "air", 4), Role("rabbit", 76, "near", 2)),
     ),

@@ -18,7 +18,7 @@ _DEPTHS = {"far": (0.1, 0.34), "near": (0.56, 0.92), "ground": (0.2, 0.9)}
 
 
 def stage(rng: random.Random, kind: str, hard: bool) -> Spec | None:
-    """One attempt at a scene; None if its objects did not all find room."""
+    """One attempt at a scene; None if it came out bare, lopsided or with the wrong overlap."""
     setting = SETTINGS[kind]
     spec: Spec = {
         "kind": kind,
@@ -30,18 +30,19 @@ def stage(rng: random.Random, kind: str, hard: bool) -> Spec | None:
         "outline": rng.choice((0.8, 1.3, 1.9)),
         "objects": [],
     }
-    for role in _cast(rng, setting, rng.randint(8, 10) if hard else rng.randint(4, 5)):
+    for role in _cast(rng, setting, rng.randint(8, 11) if hard else rng.randint(4, 5)):
         for _ in range(30):
             items = with_item(spec["objects"], new_item(rng, spec, role, 0.92 if hard else 1.12))
             if believable({**spec, "objects": items}):
                 spec["objects"] = items
                 break
-        else:
-            return None
-    hidden = sum(share < 0.93 for share in objects.showing(spec["objects"]))
+    # What found no room is left out, within reason.
+    if len(spec["objects"]) < (7 if hard else 4):
+        return None
+    hidden = sum(share < 0.96 for share in objects.showing(spec["objects"]))
     across = [item["x"] for item in spec["objects"] if not item["aloft"]] or [SIZE / 2]
     balanced = abs(sum(across) / len(across) - SIZE / 2) < 70
-    return spec if balanced and (2 <= hidden <= 3 if hard else hidden <= 1) else None
+    return spec if balanced and (1 <= hidden <= 4 if hard else hidden <= 1) else None
 
 
 def new_item(rng: random.Random, spec: Spec, role: Role, zoom: float) -> Spec:
@@ -96,10 +97,12 @@ def believable(spec: Spec) -> bool:
             return False
         if "campfire" in (back["name"], front["name"]):
             return False
-        # One in front of another of its colour merges with it, and one that only touches
-        # another's foot seems to carry it.
-        share = objects.overlap(back, front)
-        if share < 0.04 or back["colour"] == front["colour"]:
+        # Something broad that stands squarely in front of another seems to carry it.
+        broad = objects.width(front) > 0.6 * objects.width(back)
+        if broad and abs(back["x"] - front["x"]) < objects.width(front) / 2:
+            return False
+        # Two of one colour merge, and two that only touch give no sense of depth.
+        if back["colour"] == front["colour"] or objects.overlap(back, front) < 0.04:
             return False
     return min(objects.showing(items)) >= LEAST_SHOWING
 
