@@ -1,0 +1,1 @@
+"""The leaderboard: intake, a write-once store, rescoring, ranking and its pages."""
