@@ -70,7 +70,7 @@ def trace(corners: Sequence[complex] | Points, step: float = 2) -> Points:
 def corners(centre: complex, size: complex) -> Points:
     """The closed outline of an upright box."""
     half, other = size / 2, size.conjugate() / 2
-    return centre + np.array([-half, other, half, -other, -half])
+    return np.array([centre + corner for corner in (-half, other, half, -other, -half)])
 
 
 def block(centre: complex, size: complex) -> Points:

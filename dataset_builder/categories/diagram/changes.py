@@ -49,7 +49,7 @@ def _nodes(spec: Spec, rng: random.Random) -> Iterator[tuple[Spec, Spec, str]]:
 def _own_length(spec: Spec, edge: Spec) -> float:
     """How much of an edge is not drawn over or beside another."""
     others = [layout.route(spec, other)[::4] for other in spec["edges"] if other is not edge]
-    gaps = np.abs(layout.route(spec, edge)[::4, None] - np.concatenate(others or [[0j]]))
+    gaps = np.abs(layout.route(spec, edge)[::4, None] - np.concatenate(others))
     return 4 * float((gaps.min(axis=1) > 8).sum())
 
 

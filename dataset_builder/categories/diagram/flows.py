@@ -28,7 +28,8 @@ def cycle_diagram(b: Board) -> None:
     b.text_height(17, 21)
     shape, colourful = b.rng.choice(("rounded box", "oval", "pill", "circle")), b.rng.random() < 0.7
     start = b.rng.choice((-90, -90, -90 - 180 / len(stages)))
-    places = ring(len(stages), *[b.rng.uniform(150, 175)] * 2, start=start)
+    radius = b.rng.uniform(150, 175)
+    places = ring(len(stages), radius, radius, start)
     nodes = [b.node(text, places[i], shape, i * colourful) for i, text in enumerate(stages)]
     b.match_sizes(nodes)
     for node in nodes:

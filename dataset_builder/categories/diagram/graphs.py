@@ -97,7 +97,7 @@ def finite_automaton(b: Board) -> None:
     for i, at in enumerate(ring(count, 168, 165, start)):
         b.node(f"{letter}{i}", at, "double circle" if i == accepting else "circle", i == accepting)
     b.match_sizes(range(count), 62 + 62j)
-    moves = []
+    moves: list[tuple[int, int, str]] = []
     for state in range(count):
         onward = (state + 1) % count
         other = b.rng.choice([state, *(s for s in range(count) if s != onward)])

@@ -114,7 +114,7 @@ def settle(spec: Spec) -> bool:
 
 
 def _corner_radius(node: Spec) -> float:
-    return {"pill": min(node["size"]) / 2, "rounded box": 9.0}.get(node["shape"], 0.0)
+    return {"pill": float(min(node["size"])) / 2, "rounded box": 9.0}.get(node["shape"], 0.0)
 
 
 def _title(spec: Spec) -> Points:

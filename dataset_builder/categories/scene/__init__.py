@@ -21,7 +21,7 @@ def sample(rng: random.Random, difficulty: Difficulty, index: int) -> Spec:
     kind = KINDS[difficulty][index % len(KINDS[difficulty])]
     if kind == LONE:
         return _lone_object(rng)
-    for _ in range(500):
+    for _ in range(2000):
         if spec := staging.stage(rng, kind, hard=difficulty == "hard"):
             return spec
     raise RuntimeError(f"No {kind} scene had room for its objects.")

@@ -57,7 +57,7 @@ class Setting:
     horizon: tuple[int, int]
     #: A scene has one of these; "" is none.
     features: tuple[str, ...]
-    #: The first is always present.
+    #: The first is always cast.
     cast: tuple[Role, ...]
     #: The size of something on the horizon, beside the same thing at the front.
     far_scale: float = 0.5

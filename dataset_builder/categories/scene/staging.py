@@ -39,7 +39,7 @@ def stage(rng: random.Random, kind: str, hard: bool) -> Spec | None:
     # What found no room is left out, within reason.
     if len(spec["objects"]) < (7 if hard else 4):
         return None
-    hidden = sum(share < 0.96 for share in objects.showing(spec["objects"]))
+    hidden = sum(share < 0.94 for share in objects.showing(spec["objects"]))
     across = [item["x"] for item in spec["objects"] if not item["aloft"]] or [SIZE / 2]
     balanced = abs(sum(across) / len(across) - SIZE / 2) < 70
     return spec if balanced and (1 <= hidden <= 4 if hard else hidden <= 1) else None
@@ -77,8 +77,9 @@ def with_item(items: list[Spec], item: Spec) -> list[Spec]:
 
 
 def stands_out(spec: Spec, item: Spec, colour: str) -> bool:
-    behind = spec["upper" if objects.centre(item).imag < spec["horizon"] else "lower"]
-    return math.dist(rgb(colour), ImageColor.getrgb(BACKDROPS[behind])) > 75
+    heights = (objects.centre(item).imag, item["base"] - 1)
+    behind = (BACKDROPS[spec["upper" if y < spec["horizon"] else "lower"]] for y in heights)
+    return all(math.dist(rgb(colour), ImageColor.getrgb(shade)) > 75 for shade in behind)
 
 
 def believable(spec: Spec) -> bool:
