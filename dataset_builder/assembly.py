@@ -52,6 +52,10 @@ def build_dataset(
         ]
         parts += _preference_parts(votes)
         _install(scratch, out, parts, card_text(parts, seed, recipes() * (seed is None), votes))
+        if seed is None:
+            # Some photographs are under the LGPL, whose text must travel with them.
+            for text in Path(__file__).with_name("licenses").iterdir():
+                write_atomic(out / "licenses" / text.name, text.read_bytes())
     return parts
 
 

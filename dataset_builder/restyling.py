@@ -43,7 +43,7 @@ def _wobble(image: Image.Image, rng: random.Random) -> Image.Image:
 
 
 def _tint(image: Image.Image, rng: random.Random) -> Image.Image:
-    paper = tuple(rng.randint(234, 253) for _ in range(3))
+    paper = tuple(rng.randint(240, 253) for _ in range(3))
     return ImageChops.multiply(image, Image.new("RGB", image.size, paper))
 
 

@@ -126,8 +126,9 @@ def _half_steps(
     rng: random.Random, kind: str, arrangement: str, series: int, count: int, top: int
 ) -> list[list[int]]:
     if arrangement == "stacked":
-        totals = [top if kind == "percent" else rng.randint(series + 1, top) for _ in range(count)]
-        totals[rng.randrange(count)] = top - (kind != "percent")
+        least, most = (top, top) if kind == "percent" else (series + 1, top - 1)
+        totals = [rng.randint(least, most) for _ in range(count)]
+        totals[rng.randrange(count)] = most
         cuts = [[0, *sorted(rng.sample(range(1, n), series - 1)), n] for n in totals]
         return [[cut[at + 1] - cut[at] for cut in cuts] for at in range(series)]
     if kind == "histogram":
