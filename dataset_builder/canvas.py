@@ -6,6 +6,7 @@ import itertools
 import threading
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -56,9 +57,9 @@ def canvas(
 
 def to_image(figure: Figure) -> Image.Image:
     """The figure's pixels, in RGB."""
-    assert isinstance(figure.canvas, FigureCanvasAgg)
-    figure.canvas.draw()
-    return Image.fromarray(np.array(figure.canvas.buffer_rgba())).convert("RGB")
+    surface: Any = figure.canvas
+    surface.draw()
+    return Image.fromarray(np.array(surface.buffer_rgba())).convert("RGB")
 
 
 def text_boxes(figure: Figure) -> list[tuple[str, Bbox]]:

@@ -244,7 +244,7 @@ def _plainly_differs(spec: Spec, old: Spec, new: Spec) -> bool:
         )
         # Cells of a coarse grid, so that steep and flat stretches count by their length.
         seen = (x + 1j * y)[(x >= 0) & (x <= 1) & (y >= 0) & (y <= 1)]
-        return np.unique(np.round(seen * 50)) / 50
+        return np.asarray(np.unique(np.round(seen * 50)) / 50)
 
     before, after = in_view(old), in_view(new)
     if not 0 < len(before) <= 2 * len(after):

@@ -34,7 +34,7 @@ def plot_graph(figure: Figure, spec: Spec, style: Style) -> None:
     axes = _axes(figure, spec)
     theme = look.theme_of(spec)
     if area := spec["area"]:
-        xs = np.linspace(*area["between"], 200)
+        xs = np.linspace(area["between"][0], area["between"][1], 200)
         floor = values(area["floor"], xs)
         fill = COLOURS[area["colour"]]
         axes.fill_between(xs, floor, values(area["ceiling"], xs), color=fill, alpha=0.7, lw=0)
@@ -125,7 +125,8 @@ def _point_label(axes: Axes, point: Spec) -> Text:
     reach = point["gap"] * (0.7 if across and up else 1)
     shifted = offset_copy(axes.transData, x=reach * across, y=reach * up, units="dots")
     ha, va = ("center", "left", "right")[across], ("center", "bottom", "top")[up]
-    return axes.text(*point["at"], point["label"], transform=shifted, ha=ha, va=va, zorder=5)
+    x, y = point["at"]
+    return axes.text(x, y, point["label"], transform=shifted, ha=ha, va=va, zorder=5)
 
 
 def _axes(figure: Figure, spec: Spec) -> Axes:
@@ -165,4 +166,4 @@ def _cross(axes: Axes, spec: Spec) -> None:
     for tip, head, name, offset in tips:
         axes.plot(*tip, head, color=ink, markersize=6, clip_on=False)
         shifted = offset_copy(axes.transData, x=1.4 * offset[0], y=1.4 * offset[1], units="dots")
-        axes.text(*tip, name, transform=shifted, ha="center", va="center")
+        axes.text(tip[0], tip[1], name, transform=shifted, ha="center", va="center")

@@ -138,8 +138,8 @@ def add_legend(
         "right": ("center right", (0.992, 0.5)),
     }[place]
     options: dict[str, Any] = {"loc": where, "ncols": 1 if place == "right" else columns}
-    spacing = {"handlelength": 1.3, "handletextpad": 0.5, "columnspacing": 1.2}
-    figure.legend(handles, names, bbox_to_anchor=anchor, frameon=False, **options, **spacing)
+    options |= {"handlelength": 1.3, "handletextpad": 0.5, "columnspacing": 1.2}
+    figure.legend(handles, names, bbox_to_anchor=anchor, frameon=False, **options)
 
 
 def changed(spec: Spec, *path: str | int, to: object) -> Spec:
