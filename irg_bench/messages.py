@@ -69,6 +69,7 @@ class Usage:
 
     input_tokens: int = 0
     cached_tokens: int = 0
+    cache_write_tokens: int = 0
     input_image_tokens: int = 0
     output_tokens: int = 0
     reasoning_tokens: int = 0

@@ -103,10 +103,11 @@ def _block(part: str | Picture) -> dict[str, Any]:
 def _usage(usage: object) -> Usage:
     # Unlike the other providers, Anthropic leaves cached tokens out of `input_tokens`.
     cached = count(usage, "cache_read_input_tokens")
-    fresh = count(usage, "input_tokens") + count(usage, "cache_creation_input_tokens")
+    written = count(usage, "cache_creation_input_tokens")
     return Usage(
-        input_tokens=fresh + cached,
+        input_tokens=count(usage, "input_tokens") + cached + written,
         cached_tokens=cached,
+        cache_write_tokens=written,
         output_tokens=count(usage, "output_tokens"),
         reasoning_tokens=count(usage, "output_tokens_details", "thinking_tokens"),
     )

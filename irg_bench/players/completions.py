@@ -123,6 +123,7 @@ def _usage(usage: object) -> Usage:
     return Usage(
         input_tokens=prompt,
         cached_tokens=count(usage, "prompt_tokens_details", "cached_tokens"),
+        cache_write_tokens=count(usage, "prompt_tokens_details", "cache_write_tokens"),
         input_image_tokens=count(usage, "prompt_tokens_details", "image_tokens"),
         # Some servers count reasoning only in the total.
         output_tokens=max(count(usage, "completion_tokens"), count(usage, "total_tokens") - prompt),

@@ -82,9 +82,11 @@ def _listed_cost(model: Any, usage: Usage) -> tuple[float, float]:
 
     cached = min(usage.cached_tokens, usage.input_tokens)
     seen = min(usage.input_image_tokens, usage.input_tokens)
+    written = min(usage.cache_write_tokens, usage.input_tokens - cached)
     units = Units(
         input_tokens=usage.input_tokens,
         cache_read_tokens=cached,
+        cache_write_tokens=written,
         input_image_tokens=seen,
         cache_image_read_tokens=max(0, cached + seen - usage.input_tokens),
         output_tokens=usage.output_tokens,

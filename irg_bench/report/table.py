@@ -1,5 +1,6 @@
 """The score table in the terminal."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from rich import box
@@ -41,18 +42,22 @@ def print_scores(folder: RunFolder, summary: wording.Summary) -> None:
     _print_problems(summary)
 
 
-def print_plan(plan: Plan) -> None:
-    out, calls = console(), plan.most_calls()
-    settings = ", ".join(f"{name} {value}" for name, value in plan.settings)
-    out.print(printable(f"{len(plan.targets)} episodes from {plan.dataset.name}; {settings}."))
-    rows = [
-        [f"{role}: {player.spec.name}", *(f"{n:,}" for n in calls[role]), _price_note(player)]
-        for role, player in plan.players.items()
-    ]
+def print_plans(plans: Sequence[Plan]) -> None:
+    out, first = console(), plans[0]
+    settings = ", ".join(f"{name} {value}" for name, value in first.settings)
+    what = f"{len(first.targets)} episodes from {first.dataset.name}"
+    out.print(printable(f"{len(plans)} runs of {what}." if plans[1:] else f"{what}; {settings}."))
+    usual: Counter[tuple[str, str]] = Counter()
+    worst: Counter[tuple[str, str]] = Counter()
+    for plan in plans:
+        for role, (low, high) in plan.most_calls().items():
+            key = (f"{role}: {plan.players[role].spec.name}", _price_note(plan.players[role]))
+            usual[key] += low
+            worst[key] += high
+    rows = [[key[0], f"{usual[key]:,}", f"{worst[key]:,}", key[1]] for key in usual]
     out.print(table(("Player", "Every turn played", "Every reply asked again", "Price"), rows))
-    usual, worst = (sum(column) for column in zip(*calls.values(), strict=True))
     out.print(
-        f"At most {worst} calls, or {usual} if every reply can be used. "
+        f"At most {worst.total()} calls, or {usual.total()} if every reply can be used. "
         "Attempts that bring no reply are not counted. Nothing was called or written."
     )
 

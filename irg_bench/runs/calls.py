@@ -41,10 +41,7 @@ class Caller:
 
     def count(self, line: CallLine) -> None:
         """Count a call, live or from an earlier start, towards the limits."""
-        cost = line.cost
-        if not cost:  # the user may have given a price only now
-            cost = self._players[line.role].cost(line.usage, answered=bool(line.text or line.image))
-        self._gate.count(line.role, cost)
+        self._gate.count(line.role, line.cost_at(self._players[line.role]))
         models = self._models[line.role]
         if line.model and line.model not in models:
             models.add(line.model)

@@ -4,10 +4,19 @@ import contextlib
 import threading
 from collections import Counter
 from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 
 
 class Stopped(Exception):
     """The run is stopping; this episode stays as it is until the run resumes."""
+
+
+@dataclass(frozen=True)
+class Spent:
+    """What the other runs of a study have used of the limits that they share."""
+
+    calls: int = 0
+    dollars: float = 0.0
 
 
 class Gate:
@@ -18,10 +27,15 @@ class Gate:
     """
 
     def __init__(
-        self, max_calls: int | None, max_cost: float | None, free_roles: Collection[str]
+        self,
+        max_calls: int | None,
+        max_cost: float | None,
+        free_roles: Collection[str],
+        elsewhere: Spent,
     ) -> None:
         self._max_calls = max_calls
         self._max_cost = max_cost
+        self._elsewhere = elsewhere
         self._changed = threading.Condition()
         self._closed = threading.Event()
         self._in_flight: Counter[str] = Counter()
@@ -78,23 +92,22 @@ class Gate:
                 self._changed.notify_all()
 
     def _obstacle(self, role: str) -> str | None:
-        if self._max_calls is not None and self.calls + self._in_flight.total() >= self._max_calls:
-            return (
-                f"The run has made {self.calls} calls, and --max-calls is {self._max_calls}. "
-                "The limit counts the whole run, so raise it or leave it out."
-            )
+        calls, spent = self.calls + self._elsewhere.calls, self.spent + self._elsewhere.dollars
+        advice = "The limit counts earlier starts too, so raise it or leave it out."
+        if self._max_calls is not None and calls + self._in_flight.total() >= self._max_calls:
+            return f"{calls} calls are made, and --max-calls is {self._max_calls}. {advice}"
         if self._max_cost is None or self._dearest.get(role) == 0:
             return None
-        committed = self.spent + sum(
-            calls * self._dearest.get(other, float("inf"))
-            for other, calls in self._in_flight.items()
-            if calls
+        committed = spent + sum(
+            count * self._dearest.get(other, float("inf"))
+            for other, count in self._in_flight.items()
+            if count
         )
         # The margin keeps ten calls of $0.10 within a limit of $1.
         over = committed + self._dearest.get(role, 0) > self._max_cost + 1e-9
         if over or committed >= self._max_cost:
             return (
-                f"The run has cost ${self.spent:.4f}, and another call could pass --max-cost "
-                f"{self._max_cost:g}. The limit counts the whole run, so raise it or leave it out."
+                f"${spent:.4f} is spent, and another call could pass "
+                f"--max-cost {self._max_cost:g}. {advice}"
             )
         return None

@@ -14,6 +14,7 @@ from irg_bench.files import digest, read_lines
 from irg_bench.games.episode import Outcome, Turn
 from irg_bench.images import image_hash
 from irg_bench.messages import Message, Reply, Request, Stop, Usage
+from irg_bench.players.player import Player
 
 # Hashes name files, so nothing else may pass for one.
 ImageHash: TypeAlias = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
@@ -42,6 +43,12 @@ class CallLine(_Line):
     #: US dollars; None where the price is unknown.
     cost: float | None
     time: str
+
+    def cost_at(self, player: Player | None) -> float | None:
+        """The logged cost; failing that, by the player's prices, which may be new."""
+        if self.cost or player is None:
+            return self.cost
+        return player.cost(self.usage, answered=bool(self.text or self.image))
 
     def reply(self, load: Callable[[str], Image]) -> Reply:
         return Reply(

@@ -44,8 +44,7 @@ class Manifest(BaseModel):
     players: dict[str, dict[str, Any]]
 
     def player_label(self, role: str) -> str:
-        player = self.players[role]
-        return f"{player['name']} (baseline)" if player["baseline"] else str(player["name"])
+        return player_label(self.players[role])
 
     def changes_to(self, new: "Manifest", played: Collection[str]) -> list[str]:
         """What would make `new` another experiment. A role that has not `played` may change."""
@@ -67,6 +66,10 @@ class Manifest(BaseModel):
             "the prompts' hash (which another irg-bench release may change)": self.prompts_hash,
             **{role: self.players.get(role, {}) for role in sorted(roles)},
         }
+
+
+def player_label(identity: Mapping[str, Any]) -> str:
+    return f"{identity['name']} (baseline)" if identity["baseline"] else str(identity["name"])
 
 
 def _differences(old: Mapping[str, Any], new: Mapping[str, Any], within: str = "") -> Iterator[str]:

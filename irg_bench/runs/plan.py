@@ -15,7 +15,7 @@ from irg_bench.players.player import Player, PlayerSource, make_player
 from irg_bench.runs.folder import ids_hash
 from irg_bench.runs.manifest import Dataset, Manifest, Selection
 from irg_bench.targets import load_targets, select
-from irg_bench.targets.target import Target
+from irg_bench.targets.target import Target, TargetSet
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,9 @@ def make_plan(
         name: make_player(given.get(name, role.default), role.kind, role.baselines)
         for name, role in game.roles.items()
     }
-    found = load_targets(targets, config=game.config, split=split)
+    found = targets
+    if not isinstance(found, TargetSet):
+        found = load_targets(targets, config=game.config, split=split)
     chosen = select(found.targets, categories, limit)
     _check_columns(players, chosen)
     dataset = Dataset(

@@ -3,36 +3,46 @@
 import contextlib
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any, TypeAlias
 
 from irg_bench.errors import InputError
 from irg_bench.players.backend import CallFailed
 from irg_bench.players.player import Player
 from irg_bench.progress import Progress
 from irg_bench.runs import writer
+from irg_bench.runs.cluster import on_cluster
 from irg_bench.runs.folder import MANIFEST, RunFolder
-from irg_bench.runs.gate import Gate
-from irg_bench.runs.manifest import Manifest
+from irg_bench.runs.gate import Gate, Spent
+from irg_bench.runs.manifest import Manifest, player_label
 from irg_bench.runs.plan import Limits, Plan
 from irg_bench.runs.runner import Runner
 
+Identities: TypeAlias = Mapping[str, dict[str, Any]]
+
 
 def start(
-    plan: Plan, out: Path, limits: Limits, progress: Progress
+    plan: Plan,
+    out: Path,
+    limits: Limits,
+    progress: Progress,
+    elsewhere: Spent | None = None,
+    expected: Identities | None = None,
 ) -> tuple[RunFolder, str | None]:
-    """Play what is left of `plan` in `out`. Returns the folder, and why it stopped if early."""
-    plan.check_prices(limits)
-    with writer.locked(out), contextlib.ExitStack() as stack:
-        players = plan.players
-        if limits.cluster:
-            from irg_bench.runs.cluster import on_cluster
+    """Play what is left of `plan` in `out`. Returns the folder, and why it stopped if early.
 
-            players = stack.enter_context(on_cluster(limits.cluster, players, progress))
-        manifest = plan.manifest({role: player.identify() for role, player in players.items()})
-        existing = _resumable(out, manifest)
+    A study says what its other runs have spent, and which players it began with.
+    """
+    plan.check_prices(limits)
+    with writer.locked(out), placed(plan.players, limits, progress) as players:
+        identities = {role: player.identify() for role, player in players.items()}
+        if expected and identities != expected:
+            raise InputError(f"A model changed during the study: {expected} is now {identities}.")
+        manifest = plan.manifest(identities)
+        existing = resumable(out, manifest)
         if existing and all(log.finished for log in existing.logs()):
             progress.say(f"Every episode in {out} is finished already.")
             return existing, None
-        _prepare(players, manifest, progress)
+        prepare(players, identities, progress)
         if existing is None:
             folder = writer.create(out, manifest, plan.targets)
         elif existing.manifest.players != manifest.players:
@@ -41,14 +51,14 @@ def start(
         else:
             folder = existing
         free = [role for role, player in players.items() if player.free]
-        gate = Gate(limits.max_calls, limits.max_cost, free)
+        gate = Gate(limits.max_calls, limits.max_cost, free, elsewhere or Spent())
         with progress:
             Runner(folder, players, limits.concurrency, gate, progress).run()
         stopped_early = gate.reason and not all(log.finished for log in folder.logs())
         return folder, gate.reason if stopped_early else None
 
 
-def _resumable(out: Path, manifest: Manifest) -> RunFolder | None:
+def resumable(out: Path, manifest: Manifest) -> RunFolder | None:
     """The run in `out` that `manifest` continues. Another run is refused, unless it is empty."""
     if not (out / MANIFEST).exists():
         return None
@@ -66,10 +76,19 @@ def _resumable(out: Path, manifest: Manifest) -> RunFolder | None:
     return folder
 
 
-def _prepare(players: Mapping[str, Player], manifest: Manifest, progress: Progress) -> None:
+def placed(
+    players: Mapping[str, Player], limits: Limits, progress: Progress
+) -> contextlib.AbstractContextManager[Mapping[str, Player]]:
+    """The players where they are to run: here, or on the cluster."""
+    if limits.cluster and players:
+        return on_cluster(limits.cluster, players, progress)
+    return contextlib.nullcontext(players)
+
+
+def prepare(players: Mapping[str, Player], identities: Identities, progress: Progress) -> None:
     # Hosted players first, so that a missing key is reported before weights take minutes to load.
     for role in sorted(players, key=lambda role: players[role].backend.billing is None):
-        progress.say(f"{role.capitalize()}: {manifest.player_label(role)}")
+        progress.say(f"{role.capitalize()}: {player_label(identities[role])}")
         try:
             players[role].prepare()
         except CallFailed as error:

@@ -5,7 +5,7 @@ import errno
 import json
 import os
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -27,8 +27,16 @@ _NO_SPACE = (errno.ENOSPC, errno.EDQUOT)
 _HARMLESS = (".log", ".out", ".err", ".toml")
 
 
+def locked(path: Path) -> contextlib.AbstractContextManager[None]:
+    return _locked(path, _refuse_foreign_files)
+
+
+def locked_study(path: Path) -> contextlib.AbstractContextManager[None]:
+    return _locked(path, _refuse_a_run)
+
+
 @contextlib.contextmanager
-def locked(path: Path) -> Iterator[None]:
+def _locked(path: Path, check: Callable[[Path], None]) -> Iterator[None]:
     """Hold the folder, making it if need be. The lock goes with the process, however it ends."""
     if path.exists() and not path.is_dir():
         raise InputError(f"{path} is a file. Give --out a folder.")
@@ -36,7 +44,7 @@ def locked(path: Path) -> Iterator[None]:
     path.mkdir(parents=True, exist_ok=True)
     lock = FileLock(path / _LOCK, timeout=0)
     try:
-        _refuse_foreign_files(path)
+        check(path)
         lock.acquire()
     except Timeout:
         raise InputError(
@@ -51,6 +59,11 @@ def locked(path: Path) -> Iterator[None]:
             with contextlib.suppress(OSError):
                 (path / _LOCK).unlink(missing_ok=True)
                 path.rmdir()
+
+
+def _refuse_a_run(path: Path) -> None:
+    if (path / MANIFEST).exists():
+        raise InputError(f"{path} holds a single run, and this is a grid. Give --out a new folder.")
 
 
 def _refuse_foreign_files(path: Path) -> None:

@@ -1,12 +1,11 @@
 """What a study's owner chooses, and the TOML file that says it."""
 
-import codecs
-import tomllib
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from irg_bench.errors import InputError, unknown
+from irg_bench.toml_files import read_toml
 
 _CONSENT = (
     "Your pseudonym, your choices and the time of each are stored, and nothing else. "
@@ -34,22 +33,7 @@ class Settings(BaseModel):
 
 
 def read_settings(path: Path) -> Settings:
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot read the settings in {path}: {error.strerror}.") from error
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if wide else "utf-8-sig")
-        given = tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(
-            f'{path} is not valid TOML: {error}. Write name = value, and text in "plain quotes".'
-        ) from None
-    if not given:
-        raise InputError(f"{path} holds no settings. Add some, or leave out --settings.")
+    given = read_toml(path)
     for name in given.keys() - Settings.model_fields.keys():
         raise unknown(f"setting in {path},", name, Settings.model_fields)
     try:

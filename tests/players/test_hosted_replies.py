@@ -3,6 +3,7 @@
 import io
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -27,6 +28,11 @@ from tests.servers.providers import (
 USED = Usage(input_tokens=100, cached_tokens=40, output_tokens=30, reasoning_tokens=10)
 
 
+def used(provider):
+    """Only Anthropic's stand-in reports writing to a cache."""
+    return replace(USED, cache_write_tokens=10) if provider.model.startswith("claude") else USED
+
+
 def opened(data):
     return Image.open(io.BytesIO(data))
 
@@ -41,7 +47,7 @@ def test_a_reply_keeps_its_raw_text_with_reasoning_and_usage_apart(provider):
     with provider.playing(in_turn(said)) as (player, server):
         reply = player(asking("Describe 这个.", RED, seed=2**63))
     assert (reply.text, reply.reasoning, reply.stop) == (said.text, "It looks red.", "end")
-    assert reply.usage == USED
+    assert reply.usage == used(provider)
     assert reply.model == provider.model
     assert "Describe 这个." in server.paid[0].text
     assert opened(server.paid[0].images[0]).tobytes() == RED.tobytes()
@@ -56,7 +62,7 @@ def test_truncation_refusal_and_silence_stay_distinct_and_keep_their_usage(provi
         replies = [player(provider.request) for _ in range(3)]
     assert [reply.stop for reply in replies] == ["length", "refusal", "end"]
     assert [reply.detail for reply in replies[:2]] == [provider.length, provider.refusal]
-    assert {(reply.text, reply.usage) for reply in replies} == {("", USED)}
+    assert {(reply.text, reply.usage) for reply in replies} == {("", used(provider))}
     assert len(server.paid) == 3
 
 

@@ -131,3 +131,11 @@ def test_every_listed_model_prices_any_mix_of_tokens_without_failing():
                 assert 0 <= function(mixed) < 1, model.id
                 priced += 1
     assert priced > 200
+
+
+def test_tokens_written_to_a_cache_cost_a_quarter_more():
+    price = price_of(Billing("anthropic", "claude-sonnet-4-5"), {})
+    plain = price(Usage(input_tokens=1000))
+    assert price(Usage(input_tokens=1000, cache_write_tokens=1000)) == pytest.approx(1.25 * plain)
+    # Which of the written tokens were images is not reported.
+    assert price(Usage(input_tokens=1000, cache_write_tokens=900, input_image_tokens=800)) > plain

@@ -1,0 +1,103 @@
+"""What `irg run` does with its flags: play, then score and report, and say what is left."""
+
+import contextlib
+import signal
+import sys
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+import typer
+
+from irg_bench.errors import InputError
+from irg_bench.progress import Progress
+from irg_bench.report.table import print_plans, print_scores
+from irg_bench.runs.config import read_config
+from irg_bench.runs.folder import RunFolder
+from irg_bench.runs.plan import Limits
+from irg_bench.runs.start import start
+from irg_bench.runs.study import make_study, play_study
+from irg_bench.terminal import printable
+
+
+def play_and_report(config: Path | None, flags: Mapping[str, Any], score: bool, dry: bool) -> None:
+    common, cells = read_config(config, flags)
+    limits = Limits(common.concurrency, common.max_calls, common.max_cost, common.cluster)
+    study = make_study(common, cells)
+    if dry:
+        plans = [study.plan(cell) for cell in cells]
+        for plan in plans:
+            plan.check_prices(limits)
+        print_plans(plans)
+        return
+    if not common.out:
+        raise InputError("Say where the run goes, with --out DIR.")
+    out, is_grid = Path(common.out).expanduser(), bool(cells[0].name)
+    try:
+        with _termination_as_ctrl_c():
+            if is_grid:
+                folders, stopped = play_study(study, out, limits, Progress())
+            else:
+                folder, stopped = start(study.plan(cells[0]), out, limits, Progress())
+                folders = [folder]
+        if stopped:
+            _leave_undone(f"Stopped. {stopped}")
+        judged = not score or _score_and_report(folders, out if is_grid else None)
+    except KeyboardInterrupt:
+        _leave_undone("Interrupted.")
+    if errors := sum(not log.finished for folder in folders for log in folder.logs()):
+        _leave_undone(f"{errors} episode(s) ended in an error.")
+    if not judged:
+        raise typer.Exit(1)
+    if not score:
+        print(f"Every episode is finished. Next: irg {'compare' if is_grid else 'score'} {out}")
+
+
+def _score_and_report(folders: Sequence[RunFolder], study: Path | None) -> bool:
+    """Returns whether everything was scored."""
+    from irg_bench.judges import DEFAULT_JUDGE, get_judge
+    from irg_bench.report.page import write_report
+    from irg_bench.scoring.run import score_run
+
+    judge, whole = get_judge(DEFAULT_JUDGE), True
+    for folder in folders:
+        try:
+            scores = score_run(folder, judge, Progress())
+        except InputError as error:
+            print(f"The episodes are saved, but the judge did not start. {error}", file=sys.stderr)
+            return False
+        whole = whole and not scores.summary["problems"]
+        if study and folders[1:]:
+            write_report(folder, scores)
+        else:
+            print_scores(folder, scores.summary)
+            print(f"Report: {write_report(folder, scores).absolute()}")
+    if study and folders[1:]:
+        from irg_bench.report.comparison import write_comparison
+
+        write_comparison([folder.path for folder in folders], study / "compare.html", Progress())
+    return whole
+
+
+def _leave_undone(reason: str) -> NoReturn:
+    print(printable(reason), file=sys.stderr)
+    print("Finished calls are saved. Run the command again to continue.", file=sys.stderr)
+    raise typer.Exit(1)
+
+
+@contextlib.contextmanager
+def _termination_as_ctrl_c() -> Iterator[None]:
+    """A job queue's warning, or a closed terminal, also waits for the calls in flight."""
+    numbers = []
+    if threading.current_thread() is threading.main_thread():
+        numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    # A signal that is ignored, as under nohup, stays so.
+    numbers = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
+    for number in numbers:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)

@@ -1,0 +1,151 @@
+"""`--config FILE.toml`: the flags of `irg run` in a file, where a list makes a grid of runs."""
+
+import itertools
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from irg_bench.errors import InputError, unknown
+from irg_bench.games.game import Game
+from irg_bench.games.registry import get_game
+from irg_bench.players.specs import parse_spec
+from irg_bench.toml_files import read_toml
+
+_MOST_RUNS = 2000
+
+
+class Common(BaseModel):
+    """What every run of a grid has in common."""
+
+    model_config = ConfigDict(frozen=True, strict=True)
+
+    out: str | None = None
+    game: str = "reconstruction"
+    targets: str | None = None
+    split: str | None = None
+    category: list[str] | str = []
+    limit: int | None = None
+    seed: int = 0
+    repeats: int | None = Field(default=None, ge=1, le=_MOST_RUNS)
+    concurrency: int | None = None
+    max_calls: int | None = None
+    max_cost: float | None = None
+    cluster: str | None = None
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One run of a grid."""
+
+    #: Its folder within the study's; "" when there is no grid.
+    name: str
+    players: Mapping[str, str]
+    settings: Mapping[str, Any]
+    seed: int
+
+
+def read_config(path: Path | None, flags: Mapping[str, Any]) -> tuple[Common, list[Cell]]:
+    """The runs that a file asks for. A flag that is given takes the place of the file's value."""
+    flags = {name: value for name, value in flags.items() if value is not None}
+    written = read_toml(path) if path else {}
+    named = next((value for key, value in written.items() if key.lower() == "game"), None)
+    game = get_game(str(flags.get("game", named or Common().game)))
+    in_file = _by_name(written, game, path)
+    given = in_file | flags
+    try:
+        common = Common(**{k: v for k, v in given.items() if k in Common.model_fields})
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(
+            f"{path}: {first['loc'][0]} cannot be {first['input']!r}. {first['msg']}."
+        ) from None
+    crossed = {name: value for name, value in given.items() if name not in Common.model_fields}
+    # Judged by the file, so that a flag which narrows a grid still plays in the grid's folders.
+    is_grid = common.repeats or any(
+        isinstance(in_file.get(name), list | dict) for name in in_file.keys() - {"category"}
+    )
+    roles = {
+        role: _players(role, crossed.pop(role, r.default), in_file)
+        for role, r in game.roles.items()
+    }
+    settings = {name: _levels(name, value) for name, value in crossed.items()}
+    seeds = range(common.seed, common.seed + (common.repeats or 1))
+    # Players vary slowest, so that a model is loaded for as many runs in a row as can be.
+    grid = itertools.product(
+        itertools.product(*(players.items() for players in roles.values())),
+        itertools.product(*settings.values()),
+        seeds,
+    )
+    cells = {}
+    for players, values, seed in itertools.islice(grid, _MOST_RUNS + 1):
+        chosen = dict(zip(settings, values, strict=True))
+        name = _folder_name([label for label, _ in players], game, chosen, seed) if is_grid else ""
+        if name.lower() in cells:
+            raise InputError(f"{path} asks for the run {name} twice. Remove the repeated value.")
+        specs = dict(zip(roles, (spec for _, spec in players), strict=True))
+        cells[name.lower()] = Cell(name, specs, chosen, seed)
+    if len(cells) > _MOST_RUNS:
+        raise InputError(f"{path} asks for over {_MOST_RUNS:,} runs. Split it into several.")
+    return common, list(cells.values())
+
+
+def _by_name(written: Mapping[str, Any], game: Game[Any], path: Path | None) -> dict[str, Any]:
+    """Under the flags' names, whether the file says `max-turns`, `Budgets` or `categories`."""
+    known = [*Common.model_fields, *game.roles, *game.settings.model_fields]
+    found = {}
+    for key, value in written.items():
+        plain = re.sub(r"[- ]", "_", key.strip().lower())
+        forms = (plain, plain.removesuffix("s"), plain.replace("categories", "category"))
+        name = next((form for form in forms if form in known), None)
+        if name is None:
+            raise unknown(f"setting in {path},", key, known)
+        if name in found:
+            raise InputError(f"{path} sets {name} twice. Set it once.")
+        if isinstance(value, dict) and (misplaced := sorted(value.keys() & set(known))):
+            raise InputError(
+                f"{path}: {misplaced[0]} stands under [{key}], so it would name a player. "
+                "Move it above the first [table]."
+            )
+        found[name] = value
+    return found
+
+
+def _levels(name: str, value: object) -> list[Any]:
+    levels = value if isinstance(value, list) else [value]
+    if not levels or any(isinstance(level, bool) for level in levels):
+        raise InputError(f"{name} cannot be {value!r}. Give a value, or a list of some.")
+    return levels
+
+
+def _players(role: str, value: object, in_file: Mapping[str, Any]) -> dict[str, str]:
+    """A role's specs, by the labels that name their folders."""
+    specs = _levels(role, list(value.values()) if isinstance(value, dict) else value)
+    if not all(isinstance(spec, str) for spec in specs):
+        raise InputError(
+            f'Each {role} must be a spec in quotes. Quote a label with a dot: "gpt-5.2" = "...".'
+        )
+    if isinstance(value, dict):
+        labels = list(value)
+    else:
+        table = in_file.get(role)
+        named = {spec: label for label, spec in table.items()} if isinstance(table, dict) else {}
+        labels = [named.get(spec) or parse_spec(spec).name.split("/")[-1] for spec in specs]
+    labels = [re.sub(r"[^\w.]+", "-", label).strip("-.")[:60] or role for label in labels]
+    for label in labels:
+        if [other.lower() for other in labels].count(label.lower()) > 1:
+            raise InputError(
+                f"Two {role}s would share the folder name {label}. Give each its own label, "
+                f'under [{role}s]: label = "spec".'
+            )
+    return dict(zip(labels, specs, strict=True))
+
+
+def _folder_name(labels: list[str], game: Game[Any], settings: Mapping[str, Any], seed: int) -> str:
+    """Defaults are left out, so a name stays the same when the grid gains another setting."""
+    unusual = game.settings.of(settings).model_dump(exclude_defaults=True)
+    parts = [f"{name}-{value}" for name, value in unusual.items()] + [f"seed-{seed}"] * (seed != 0)
+    return "+".join([*labels, *parts])
