@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from irg_bench.api import Run, load_run, play, similarity
     from irg_bench.errors import InputError
     from irg_bench.messages import ChatRequest, DrawRequest, Message, Reply, Usage
+    from irg_bench.metric import metric_path
     from irg_bench.targets.release import dataset_path
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "Usage",
     "dataset_path",
     "load_run",
+    "metric_path",
     "play",
     "similarity",
 ]
@@ -29,7 +31,7 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     if name in __all__:
-        for home in ("errors", "messages", "targets.release", "api"):
+        for home in ("errors", "messages", "targets.release", "metric", "api"):
             module = importlib.import_module(f"{__name__}.{home}")
             if hasattr(module, name):
                 return getattr(module, name)

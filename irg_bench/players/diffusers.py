@@ -36,19 +36,23 @@ class DiffusersOptions(Options):
     size: str | None = Field(default=None, pattern=r"^[1-9]\d{1,3}(x[1-9]\d{1,3})?$")
 
 
+def split_options(spec: Spec) -> tuple[DiffusersOptions, dict[str, Any]]:
+    """Our own options, and the pipeline's arguments."""
+    given = dict(spec.options)
+    if "num_inference_steps" in given:
+        if "steps" in given:
+            raise InputError(f"{spec.name}: give steps or num_inference_steps, not both.")
+        given["steps"] = given.pop("num_inference_steps")
+    own = {name: given.pop(name) for name in DiffusersOptions.model_fields if name in given}
+    return DiffusersOptions.of(replace(spec, options=own)), given
+
+
 class DiffusersDraw:
     billing = None
 
     def __init__(self, spec: Spec) -> None:
-        given = dict(spec.options)
-        if "num_inference_steps" in given:
-            if "steps" in given:
-                raise InputError(f"{spec.name}: give steps or num_inference_steps, not both.")
-            given["steps"] = given.pop("num_inference_steps")
-        own = {name: given.pop(name) for name in DiffusersOptions.model_fields if name in given}
         self._model_name = spec.model
-        self._options = DiffusersOptions.of(replace(spec, options=own))
-        self._arguments = given
+        self._options, self._arguments = split_options(spec)
         self._preparing = threading.Lock()
         self._ready: tuple[Resident[Pipelines], Settings] | None = None
 

@@ -48,7 +48,7 @@ def load(
     loaded = diffusers.DiffusionPipeline.from_pretrained(
         source.location, revision=source.commit, variant=variant, dtype=getattr(torch, dtype)
     )
-    pipelines = _pair(loaded, source.name)
+    pipelines = pair(loaded, source.name)
     for pipeline in pipelines.both:
         pipeline.set_progress_bar_config(disable=True)
         if offload:
@@ -58,7 +58,7 @@ def load(
     return pipelines
 
 
-def _pair(loaded: Any, name: str) -> Pipelines:
+def pair(loaded: Any, name: str) -> Pipelines:
     takes, kind = parameters(loaded), type(loaded).__name__
     if "prompt" not in takes or any(other in takes for other in _OTHER_INPUTS):
         raise InputError(

@@ -94,10 +94,15 @@ def load(
         network = _adapt(network, adapter, source.name)
     if device == "cpu":
         remember_images(network)
+    return chat_model(source.name, network.eval(), processor)
+
+
+def chat_model(name: str, network: Any, processor: Any) -> ChatModel:
+    """Sets the processor's tokenizer up for batches."""
     tokenizer = getattr(processor, "tokenizer", processor)
     tokenizer.padding_side = "left"
     tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
-    return ChatModel(source.name, network.eval(), processor, tokenizer, _silent_ids(tokenizer))
+    return ChatModel(name, network, processor, tokenizer, _silent_ids(tokenizer))
 
 
 def _model_class(config: Any, name: str) -> Any:

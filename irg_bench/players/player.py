@@ -12,13 +12,14 @@ from irg_bench.errors import InputError, unknown
 from irg_bench.images import MAX_SIDE, load_image
 from irg_bench.messages import MAX_MESSAGE_BYTES, Reply, Request, Usage
 from irg_bench.players.backend import Backend, CallFailed, Kind, Options
+from irg_bench.players.in_memory import recognise
 from irg_bench.players.python import Function, name_of
 from irg_bench.players.registry import BACKENDS, make_backend
 from irg_bench.players.retries import Retry, with_retries
 from irg_bench.players.secrets import without_secrets
 from irg_bench.players.specs import Spec, parse_spec
 
-PlayerSource: TypeAlias = str | Spec | Callable[..., Any]
+PlayerSource: TypeAlias = str | Spec | Callable[..., Any] | tuple[Any, ...]
 
 _HOSTED_CONCURRENCY = 8
 
@@ -115,8 +116,11 @@ def make_player(
     source: PlayerSource, kind: Kind, baselines: Mapping[str, Baseline] | None = None
 ) -> Player:
     """Check a spec or a callable. No network, key or weights are touched yet."""
+    if loaded := recognise(source, kind):
+        label, recipe = loaded
+        return Player(label, recipe(), recipe, Retry(), {})
     if callable(source):
-        recipe: Callable[[], Backend] = functools.partial(Function, source, kind)
+        recipe = functools.partial(Function, source, kind)
         return Player(Spec("python", name_of(source)), recipe(), recipe, Retry(), {})
     if not isinstance(source, str | Spec):
         raise InputError(f"A player is a spec or a callable, not a {type(source).__name__}.")

@@ -1,0 +1,127 @@
+"""Scoring given images, or playing first. Both go down the path that `irg score` takes."""
+
+import inspect
+import warnings
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import datasets
+
+from irg_bench import api
+from irg_bench.errors import InputError, unknown
+from irg_bench.games.episode import Episode, Turn
+from irg_bench.games.reconstruction.game import GAME
+from irg_bench.images import image_hash, load_image
+from irg_bench.judges import Judge
+from irg_bench.metric.inputs import REFERENCE, Cell, Reference, read_references
+from irg_bench.progress import Progress
+from irg_bench.runs.folder import RunFolder
+from irg_bench.scoring.episodes import score_episodes
+from irg_bench.scoring.run import score_run
+from irg_bench.scoring.summary import Scored, summarise
+from irg_bench.targets import load_targets
+from irg_bench.targets.entries import NO_CATEGORY, some
+
+#: What `compute` passes on to `play`. The references are the targets, and the game is this one.
+PLAY_OPTIONS = frozenset(
+    {*inspect.signature(api.play).parameters, *GAME.settings.model_fields}
+    - {"describer", "generator", "game", "players", "targets", "settings", "progress"}
+)
+
+
+def check_options(options: Mapping[str, Any], own: Sequence[str], *, playing: bool) -> None:
+    for name in options:
+        if name not in PLAY_OPTIONS:
+            raise unknown("argument of compute,", name, [*own, *PLAY_OPTIONS])
+        if not playing:
+            hint = " For the references' categories, write categories=." * (name == "category")
+            raise InputError(f"{name} applies only when a describer or generator plays.{hint}")
+
+
+def score_given(
+    predictions: Sequence[Sequence[Cell | None]],
+    references: Sequence[Reference],
+    judge: Judge,
+    progress: Progress,
+) -> dict[str, Any]:
+    files: dict[str, bytes] = {}
+
+    def keep(cell: Cell) -> str:
+        key = image_hash(load_image(cell["bytes"]))
+        files[key] = cell["bytes"]
+        return key
+
+    _note_doubts(references)
+    episodes = [
+        Episode(
+            id=reference["id"] or str(number),
+            category=reference["category"] or NO_CATEGORY,
+            difficulty=reference["difficulty"] or None,
+            target_images=(keep(reference["image"]),),
+            outcome="done" if turns and turns[-1] else "invalid",
+            reason="",
+            turns=tuple(Turn({}, keep(cell)) for cell in turns if cell),
+        )
+        for number, (turns, reference) in enumerate(zip(predictions, references, strict=True))
+    ]
+    scored = score_episodes(
+        GAME, episodes, lambda key: load_image(files[key]), judge, None, progress
+    )
+    return {
+        **summarise(scored, GAME.measure_labels),
+        "judge": {"name": judge.name, "version": judge.version, "note": judge.note},
+        "game": GAME.name,
+        # Nothing says how the images were made.
+        **dict.fromkeys(("players", "protocol", "dataset", "seed", "usage", "run")),
+        **_items(scored),
+    }
+
+
+def play_and_score(
+    references: Any, categories: Any, judge: Judge, *, progress: bool, **options: Any
+) -> dict[str, Any]:
+    """A `Dataset` is played as it is, so that a whole split keeps its content hash."""
+    if references is None and categories is not None:
+        raise InputError("categories needs references. To play some categories, write category=.")
+    targets = references
+    if references is not None and (categories is not None or type(targets) is not datasets.Dataset):
+        if not (rows := read_references(references, categories)):
+            raise InputError("references is empty. Leave it out to play the benchmark's targets.")
+        targets = datasets.Dataset.from_list(rows, REFERENCE)
+    with warnings.catch_warnings(action="ignore"):  # `play` says the same things
+        given = load_targets(targets, split=options.get("split")).targets
+    run = api.play(targets=targets, progress=progress, **options)
+    scores = score_run(RunFolder.open(run.path), judge, Progress(shown=progress))
+    played = {scored.episode.id: scored for scored in scores.episodes}
+    in_order = [played[target.id] for target in given if target.id in played]
+    return {**scores.summary, "run": str(run.path), **_items(in_order)}
+
+
+def _items(scored: Sequence[Scored]) -> dict[str, Any]:
+    items = [
+        {
+            "id": one.episode.id,
+            "category": one.episode.category,
+            "outcome": one.episode.outcome,
+            "score": one.score,
+            "by_turn": list(one.measurement.by_turn) if one.measurement else [],
+        }
+        for one in scored
+    ]
+    return {"scores": [one.score for one in scored], "items": items}
+
+
+def _note_doubts(references: Sequence[Reference]) -> None:
+    counts = Counter(reference["id"] for reference in references if reference["id"])
+    if repeated := [id for id, count in counts.items() if count > 1]:
+        warnings.warn(
+            f"These targets occur more than once: {some(repeated)}. Each counts as an episode of "
+            "its own, which gives them more weight and makes the interval too narrow.",
+            stacklevel=4,
+        )
+    if len({bool(reference["category"]) for reference in references}) > 1:
+        warnings.warn(
+            f"Some references have no category. Together they count as one, {NO_CATEGORY!r}.",
+            stacklevel=4,
+        )
