@@ -50,7 +50,7 @@ def test_the_describer_sees_the_dialogue_the_target_and_only_the_latest_renderin
     assert [m.text for m in middle if m.role == "assistant"] == ["A cat.", "Bigger."]
     assert [image for m in asked[2].messages for image in m.images] == [TARGET, picture(1)]
     assert first.content[0].endswith("Target image:")
-    assert last.content[0].startswith("Latest rendering")
+    assert last.content[0].endswith("latest rendering (number 2):")
     assert "77 tokens" in first.text
 
 

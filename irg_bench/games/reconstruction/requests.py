@@ -38,8 +38,9 @@ def describer_request(
             blind = PROMPTS["blind"].format(turn=turn, mode=mode, budget=budget)
             messages.append(Message("user", (blind,)))
         else:
-            correct = PROMPTS["correct"].format(mode=mode, budget=budget)
-            messages.append(Message("user", (PROMPTS["latest"].format(turn=turn), latest, correct)))
+            correct = PROMPTS["correct"].format(budget=budget)
+            label = PROMPTS["latest"].format(mode=mode, turn=turn)
+            messages.append(Message("user", (label, latest, correct)))
     if problem:
         again = PROMPTS["again"].format(problem=problem, attempt=attempt + 1, attempts=ATTEMPTS)
         messages[-1] = Message("user", (*messages[-1].content, again))
