@@ -4,6 +4,7 @@ It sends the same dialogue and images, and keeps each rendering in the log. insp
 image generation, so that goes through the OpenAI SDK. It counts no tokens and hashes no images.
 """
 
+import asyncio
 import base64
 import io
 import sys
@@ -27,8 +28,18 @@ async def draw(prompt, previous):
     else:
         drawn = await client.images.edit(image=("last.png", previous, "image/png"), **options)
     file = base64.b64decode(drawn.data[0].b64_json)
-    Image.open(io.BytesIO(file)).load()  # any harness must see that it is an image
-    return file
+    return await asyncio.to_thread(stored_form, file)
+
+
+def stored_form(file):
+    """The game shows and keeps a rendering at 512 px at most."""
+    image = Image.open(io.BytesIO(file))
+    image.load()
+    if max(image.size) <= 512:
+        return file
+    buffer = io.BytesIO()
+    image.resize((512, 512), Image.Resampling.LANCZOS).save(buffer, "PNG", compress_level=2)
+    return buffer.getvalue()
 
 
 @solver

@@ -7,7 +7,7 @@ Every figure is of a whole process, from its start to its exit. The server runs 
 """
 
 import argparse
-import functools
+import itertools
 import math
 import os
 import subprocess
@@ -34,19 +34,13 @@ class Measured:
     megabytes: float
 
 
-def answer(call: Call) -> str | bytes:
-    """Real pictures of the real size, so that encoding and storing cost what they would."""
-    return INSTRUCTION if call.kind == "chat" else renderings()[call.number % len(renderings())]
-
-
-@functools.cache
-def renderings(count: int = 1499) -> list[bytes]:
-    """Each differs from the others, so that the run folder's store cannot skip any."""
-    images = [target.load_images()[0] for target in load_targets(None).targets]
+def pictures(side: int, count: int, mark: int) -> list[bytes]:
+    """The release's pictures, each with a mark of its own, so that the store cannot skip any."""
+    targets = load_targets(None).targets
     made = []
     for number in range(count):
-        image = images[number % len(images)].copy()
-        image.putpixel((0, 0), (number % 256, number // 256, 1))
+        image = targets[number % len(targets)].load_images()[0].resize((side, side))
+        image.paste((number % 256, number // 256, mark), (0, 0, 8, 8))
         made.append(png_bytes(image))
     return made
 
@@ -76,8 +70,8 @@ def measure(command: list[str], server: OpenAIServer, calls: int) -> Measured:
 def target_folder(parent: Path, episodes: int) -> Path:
     folder = parent / f"targets{episodes}"
     folder.mkdir()
-    for number in range(episodes):
-        (folder / f"{number}.png").write_bytes(renderings()[-1 - number])
+    for number, file in enumerate(pictures(512, episodes, 0)):
+        (folder / f"{number}.png").write_bytes(file)
     return folder
 
 
@@ -99,8 +93,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="The engine against a loopback server.")
     parser.add_argument("--inspect-python", help="a Python that has inspect_ai, openai and pillow")
     parser.add_argument("--scale", action="store_true", help="compare 140 and 1,400 episodes")
+    parser.add_argument("--side", type=int, default=512, help="of the pictures that it draws")
     options = parser.parse_args()
-    renderings()
+    drawings = itertools.cycle(pictures(options.side, 1400, 1))
+
+    def answer(call: Call) -> str | bytes:
+        return INSTRUCTION if call.kind == "chat" else next(drawings)
+
     with (
         tempfile.TemporaryDirectory() as name,
         OpenAIServer(answer, latency=LATENCY, record=False) as server,

@@ -16,6 +16,12 @@ def unknown(what: str, name: str, known: Iterable[str]) -> InputError:
     return InputError(f"Unknown {what} {name!r}.{hint} Known: {', '.join(names) or 'none'}.")
 
 
+def as_known(name: str, known: Iterable[str]) -> str:
+    """`name` in the letter case of the one known name that it matches; otherwise as it is."""
+    matches = [other for other in known if other.casefold() == name.casefold()]
+    return matches[0] if len(matches) == 1 else name
+
+
 def check_format_version(found: object, newest: int, where: object) -> None:
     """Refuse a stored file that this release cannot be sure to read whole."""
     if type(found) is not int or found < 1:

@@ -70,8 +70,10 @@ class Settings(BaseModel):
     def of(cls, given: Mapping[str, Any]) -> Self:
         for name in given.keys() - cls.model_fields.keys():
             raise unknown("setting", name, cls.model_fields)
+        # Every setting that is text is one of a few lower-case words.
+        values = {k: v.lower() if isinstance(v, str) else v for k, v in given.items()}
         try:
-            return cls(**{name: value for name, value in given.items() if value is not None})
+            return cls(**{name: value for name, value in values.items() if value is not None})
         except ValidationError as error:
             first = error.errors()[0]
             name = str(first["loc"][0])

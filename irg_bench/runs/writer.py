@@ -127,9 +127,9 @@ class LogWriter:
                 block = os.urandom(_RESERVE_PER_CALL)  # zeros take no space on some file systems
                 for _ in range(calls_at_once + 1):
                     file.write(block)
-        except OSError:
+        except OSError as error:
             self._reserve.unlink(missing_ok=True)
-            raise
+            raise OSError(error.errno, error.strerror, str(folder.path)) from error
 
     def append(self, number: int, lines: Sequence[Line], image: Image | None = None) -> None:
         """Return once the lines are on disk. The image goes first, as a line names it."""

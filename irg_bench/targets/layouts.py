@@ -17,7 +17,7 @@ from typing import Any
 import yaml
 
 from irg_bench import images
-from irg_bench.errors import InputError, unknown
+from irg_bench.errors import InputError, as_known, unknown
 from irg_bench.targets.entries import notice
 from irg_bench.targets.tree import Tree, suffix
 
@@ -54,7 +54,7 @@ def find_layout(tree: Tree, config: str, *, exactly: bool) -> Layout:
 def choose_split(known: Collection[str], wanted: str | None, shown: str, *, quiet: bool) -> str:
     """The wanted split; without one, test, or else the next most fit for measuring on."""
     if wanted is not None:
-        for name in (wanted, *(_VALIDATION if wanted in _VALIDATION else ())):
+        for name in (as_known(wanted, known), *(_VALIDATION if wanted in _VALIDATION else ())):
             if name in known:
                 return name
         if list(known) == [WHOLE]:

@@ -4,7 +4,7 @@ import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from irg_bench.errors import InputError, unknown
+from irg_bench.errors import InputError, as_known, unknown
 from irg_bench.files import digest
 from irg_bench.targets.target import Target
 
@@ -22,7 +22,8 @@ def select(
     # By hash, because neighbours by name tend to be alike.
     for target in sorted(targets, key=lambda target: digest(target.id)):
         piles[target.category][target.difficulty or ""].append(target)
-    wanted = [categories] if isinstance(categories, str) else categories
+    given = [categories] if isinstance(categories, str) else categories
+    wanted = [as_known(category, piles) for category in given]
     for category in wanted:
         if category not in piles:
             raise unknown("category", category, piles)

@@ -45,6 +45,14 @@ def test_a_dry_run_counts_calls_with_no_key_and_writes_nothing(irg, tmp_path):
     assert not (tmp_path / "run").exists()
 
 
+def test_letter_case_does_not_matter_in_names(irg):
+    usual = irg("run", "--dry-run", "--split", "dev", "--category", "scene", "--mode", "edit")
+    assert "5 episodes" in usual.stdout
+    assert (
+        irg("run", "--dry-run", "--split", "DEV", "--category", "Scene", "--mode", "Edit") == usual
+    )
+
+
 def test_work_left_undone_exits_with_1(irg, tmp_path):
     stopped = irg("run", "--out", tmp_path, *BASELINES, "--max-calls", 1)
     assert stopped.exit_code == 1
