@@ -7,9 +7,11 @@ from collections.abc import Sequence
 import typer
 
 from irg_bench.cli import dataset
+from irg_bench.cli.pack import pack
 from irg_bench.cli.report import report
 from irg_bench.cli.run import run
 from irg_bench.cli.score import score
+from irg_bench.cli.submit import submit
 from irg_bench.cli.vote import vote
 from irg_bench.errors import InputError
 
@@ -24,6 +26,8 @@ app.command()(run)
 app.command()(score)
 app.command()(report)
 app.command()(vote)
+app.command()(pack)
+app.command()(submit)
 app.add_typer(dataset.app, name="dataset")
 
 

@@ -26,6 +26,7 @@ MAX_FILES = 20_000
 MAX_HEADER_BYTES = 100_000
 MAX_EPISODES_BYTES = 200_000_000
 MAX_EPISODE_BYTES = 32_000_000
+MAX_SAID_BYTES = 50_000_000
 MAX_NAME = 200
 
 # Controls, and the invisible characters that reorder or hide the text around them. The two

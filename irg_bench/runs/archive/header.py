@@ -99,7 +99,8 @@ def _targets(
         HEADER,
         f"The run was played on other targets (split {quoted(stated.split)}, content hash "
         f"{stated.content_hash[:12]}) than the board's ({targets.name}, {targets.split}, "
-        f"{targets.content_hash[:12]}), so it cannot be rescored. Play on the board's targets.",
+        f"{targets.content_hash[:12]}), so it cannot be rescored. Play on the board's targets; "
+        "for a board that has its own, give them with --targets.",
     )
     return None
 

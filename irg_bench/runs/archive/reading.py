@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from types import TracebackType
@@ -12,28 +12,21 @@ from PIL import Image
 
 from irg_bench.files import digest
 from irg_bench.games.episode import Episode
-from irg_bench.games.game import Game, derive_seed
-from irg_bench.images import ImageError, image_hash
+from irg_bench.games.game import Game
+from irg_bench.images import ImageError
+from irg_bench.runs.archive.episodes import read_episodes
 from irg_bench.runs.archive.format import (
     EPISODES,
-    MAX_EPISODE_BYTES,
-    MAX_EPISODES_BYTES,
-    EpisodeRecord,
     Header,
     Submission,
 )
 from irg_bench.runs.archive.header import Table, manifest_of, read_header, submission_of
-from irg_bench.runs.archive.problems import Fault, Problems, one_line
-from irg_bench.runs.archive.records import checked, parse_object
+from irg_bench.runs.archive.problems import Problems, one_line
 from irg_bench.runs.archive.renderings import Renderings
-from irg_bench.runs.archive.replay import disagreements, replay
 from irg_bench.runs.archive.standard import RANKED_SPLIT, changed_settings, reasons_not_to_rank
-from irg_bench.runs.archive.zips import Members, open_zip
+from irg_bench.runs.archive.zips import open_zip
 from irg_bench.runs.manifest import Manifest
 from irg_bench.targets.target import Target, TargetSet
-
-# Lines past the number of targets are wrong; this many are still read, to say how.
-_SPARE_LINES = 300
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,7 +80,7 @@ def open_archive(path: str | os.PathLike[str], targets: TargetSet | None = None)
         members = stack.enter_context(open_zip(Path(path), problems))
         header, table = read_header(members, targets, problems)
         renderings = Renderings(members, problems)
-        episodes = _episodes(members, table, renderings, problems)
+        episodes = read_episodes(members, table, renderings, problems)
         if not problems and not any(episode.finished for episode in episodes):
             problems.add(EPISODES, "No episode is finished, so there is nothing to score.")
         if problems or not header or not table:
@@ -113,82 +106,6 @@ def open_archive(path: str | os.PathLike[str], targets: TargetSet | None = None)
             _read=renderings.read,
             close=stack.pop_all().close,
         )
-
-
-def _episodes(
-    members: Members, table: Table | None, renderings: Renderings, problems: Problems
-) -> list[Episode]:
-    """Without a `table` nothing can be replayed, but all else is still checked."""
-    targets = {target.id: target for target in table.targets.targets} if table else {}
-    seen: set[str] = set()
-    played: dict[str, Episode] = {}
-    for record in _records(members, len(targets) + _SPARE_LINES, table is not None, problems):
-        where = f"episode {record.id}"
-        if record.id in seen:
-            problems.add(where, "The id is given more than once.")
-        elif table and record.id not in targets:
-            problems.add(where, f"The {table.targets.split} split has no target with this id.")
-        elif table:
-            try:
-                played[record.id] = _play(record, targets[record.id], table, renderings, problems)
-            except Fault as fault:
-                problems.add(where, fault)
-        seen.add(record.id)
-        for name in [part.image for part in (*record.calls, *(record.turns or ()))]:
-            if name:
-                renderings.hash_of(name)
-    return [played[id] for id in targets if id in played]
-
-
-def _records(
-    members: Members, most: int, most_is_known: bool, problems: Problems
-) -> Iterator[EpisodeRecord]:
-    try:
-        for number, line in enumerate(
-            members.lines(EPISODES, MAX_EPISODES_BYTES, MAX_EPISODE_BYTES), 1
-        ):
-            if number > 2 * most:  # some writers leave a blank line after each
-                if most_is_known:
-                    problems.add(EPISODES, "It has far more lines than there are targets.")
-                return
-            if line.strip() and (record := _record(line, f"{EPISODES} line {number}", problems)):
-                yield record
-    except Fault as fault:
-        problems.add(EPISODES, fault)
-
-
-def _record(line: bytes, where: str, problems: Problems) -> EpisodeRecord | None:
-    try:
-        return checked(EpisodeRecord, parse_object(line), where, problems)
-    except Fault as fault:
-        problems.add(where, fault)
-        return None
-
-
-def _play(
-    record: EpisodeRecord, target: Target, table: Table, renderings: Renderings, problems: Problems
-) -> Episode:
-    def load(name: str) -> Image.Image:
-        # A stand-in for a bad file lets the replay go on and find what else is wrong.
-        return renderings.check(name) or Image.new("RGB", (1, 1))
-
-    play = table.game.play(target, table.settings, derive_seed(table.seed, target.id))
-    replayed = replay(play, record.calls, load)
-    for fault in disagreements(record, replayed, renderings.hash_of):
-        problems.add(f"episode {record.id}", fault)
-    ending = replayed.ending
-    return Episode(
-        id=target.id,
-        category=target.category,
-        difficulty=target.difficulty,
-        target_images=tuple(map(image_hash, target.load_images())),
-        spec=target.spec,
-        credit=target.credit,
-        license=target.license,
-        outcome=ending.outcome if ending else record.outcome,
-        reason=ending.reason if ending else "Not played to its end.",
-        turns=replayed.turns,
-    )
 
 
 def _content_id(header: Header, table: Table, episodes: list[Episode]) -> str:

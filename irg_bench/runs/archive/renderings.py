@@ -3,6 +3,7 @@
 from PIL.Image import Image
 
 from irg_bench.images import MAX_SIDE, ImageError, image_hash, load_image
+from irg_bench.runs.archive.format import MAX_FILES
 from irg_bench.runs.archive.problems import Fault, Problems
 from irg_bench.runs.archive.zips import Members
 
@@ -40,9 +41,10 @@ class Renderings:
         return image
 
     def hash_of(self, name: str) -> str | None:
-        if name not in self._hashes:
+        # An archive cannot hold more, so one that names more has been refused already.
+        if name not in self._hashes and len(self._hashes) <= MAX_FILES:
             self.check(name)
-        return self._hashes[name]
+        return self._hashes.get(name)
 
     def names_by_hash(self) -> dict[str, str]:
         return {hash: name for name, hash in self._hashes.items() if hash}

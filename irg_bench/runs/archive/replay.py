@@ -74,9 +74,9 @@ def disagreements(
             f"after {len(ending.turns)} turn(s)."
         )
     if ending and record.outcome not in (None, ending.outcome):
-        yield f"The outcome is given as {record.outcome!r}, and the calls end in {ending.outcome!r}."
+        yield f"The stated outcome is {record.outcome!r}, and the calls end in {ending.outcome!r}."
     if not ending and record.outcome not in (None, "error"):
-        yield f"The outcome is given as {record.outcome!r}, and the calls stop before the end."
+        yield f"The stated outcome is {record.outcome!r}, and the calls stop before the end."
     if record.turns is not None:
         yield from _turns_differ(record.turns, replayed.turns, hash_of)
     elif ending:

@@ -1,0 +1,104 @@
+"""`irg pack`, and the options that it shares with `irg submit`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from irg_bench.cli.score import RunArgument
+from irg_bench.errors import InputError
+
+if TYPE_CHECKING:
+    from irg_bench.runs.archive import Archive, Submission
+
+Answer = Literal["yes", "no"] | None
+
+NameOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--name",
+        metavar="ROLE=NAME",
+        help="A display name, as in describer='My model'. Repeatable.",
+    ),
+]
+TrainedOption = Annotated[
+    Answer, typer.Option(help="Was any player trained or tuned on irg-bench's data?")
+]
+JudgeUsedOption = Annotated[Answer, typer.Option(help="Was the judge used during play?")]
+NotesOption = Annotated[str, typer.Option(metavar="TEXT", help="Shown with the entry.")]
+TargetsOption = Annotated[
+    str | None,
+    typer.Option(metavar="SOURCE", help="The board's targets, if not the shipped release."),
+]
+
+
+def pack(
+    folder: RunArgument,
+    out: Annotated[Path, typer.Option("--out", "-o", metavar="FILE.zip", help="The archive.")],
+    names: NameOption = None,
+    trained_on_data: TrainedOption = None,
+    judge_used: JudgeUsedOption = None,
+    notes: NotesOption = "",
+    targets: TargetsOption = None,
+) -> None:
+    """Pack a run for a leaderboard, and check it as the board will."""
+    submission = stated(names, trained_on_data, judge_used, notes)
+    packed(folder.expanduser(), out.expanduser(), submission, targets)
+    print(f"Wrote {out} ({out.expanduser().stat().st_size / 1e6:.1f} MB).")
+
+
+def stated(names: list[str] | None, trained: Answer, judged: Answer, notes: str) -> "Submission":
+    from irg_bench.runs.archive import Submission
+
+    by_role: dict[str, str] = {}
+    for given in names or []:
+        role, equals, name = given.partition("=")
+        if not equals or role.strip() in by_role:
+            raise InputError("Give --name as ROLE=NAME, once a role: --name describer='My model'.")
+        by_role[role.strip()] = name
+    return Submission(
+        names=by_role,
+        trained_on_data=trained or "not stated",
+        judge_used=judged or "not stated",
+        notes=notes,
+    )
+
+
+def packed(folder: Path, out: Path, submission: "Submission", targets: str | None) -> "Archive":
+    from irg_bench.runs.archive.packing import pack
+    from irg_bench.runs.folder import RunFolder
+    from irg_bench.targets import load_targets
+
+    run = RunFolder.open(folder)
+    dataset = run.manifest.dataset
+    own = load_targets(targets, config=dataset.config, split=dataset.split) if targets else None
+    archive = pack(run, out, submission, own)
+    describe(archive)
+    if "not stated" in (submission.trained_on_data, submission.judge_used):
+        hint = "State them with --trained-on-data yes|no and --judge-used yes|no."
+        print(f"The board will show what is not stated as such. {hint}", file=sys.stderr)
+    return archive
+
+
+def describe(archive: "Archive") -> None:
+    from irg_bench.terminal import printable
+
+    submission = archive.submission
+    baselines = {role for role, player in archive.manifest.players.items() if player["baseline"]}
+    lines = [
+        *(
+            f"{role.capitalize()}: {name}" + (" (baseline)" if role in baselines else "")
+            for role, name in submission.names.items()
+        ),
+        f"Trained on irg-bench's data: {submission.trained_on_data}",
+        f"Judge used during play: {submission.judge_used}",
+        f"Episodes: {len(archive.episodes())}",
+        f"Content id: {archive.content_id}",
+    ]
+    if archive.unranked_because:
+        lines.append("The archive is valid, but a board will not rank it:")
+        lines += [f"  - {reason}" for reason in archive.unranked_because]
+    else:
+        lines.append("The archive is valid: a complete run of the standard protocol.")
+    print(printable("\n".join(lines)))
