@@ -1,15 +1,33 @@
 """A board: the one way in for submissions and decisions, whatever route they take."""
 
+import contextlib
+import functools
 import os
+import threading
+import uuid
+from collections import defaultdict, deque
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
 from irg_bench.errors import InputError
+from irg_bench.judges import DEFAULT_JUDGE, Judge, get_judge
+from irg_bench.runs.archive import open_archive
+from irg_bench.targets import TargetSet
+from irg_bench.voting.votes import pseudonym
+from leaderboard import limits
+from leaderboard.contents import Contents
+from leaderboard.intake import entry_files, entry_id
+from leaderboard.limits import TryLater
+from leaderboard.ranking import Row, Standings, standings
+from leaderboard.records import Decision, Entry, JudgeLabel, Scores, Transcript
 from leaderboard.store import Mirror, Store
 
+__all__ = ["Board", "Receipt", "TryLater"]
 
-class TryLater(InputError):
-    """A user has reached a rate limit. The same request can succeed later."""
+ANONYMOUS = "anonymous"
+#: Archives checked at once. Each holds its episodes in memory.
+_INTAKES = 2
 
 
 @dataclass(frozen=True)
@@ -24,12 +42,89 @@ class Receipt:
 
 
 class Board:
+    """Safe to use from many threads. Its state is the store, which others may add to."""
+
     def __init__(
-        self, path: str | os.PathLike[str], *, mirror: Mirror | None = None, on_space: bool = False
+        self,
+        path: str | os.PathLike[str],
+        *,
+        mirror: Mirror | None = None,
+        on_space: bool = False,
+        targets: TargetSet | None = None,
     ) -> None:
         self.store = Store(path, mirror)
         self.on_space = on_space
+        #: None for the shipped release.
+        self.targets = targets
+        #: What this process is doing with a queued entry, or why it cannot.
+        self.activity: dict[str, str] = {}
+        self.arrival = threading.Event()
+        self._intakes = threading.Semaphore(_INTAKES)
+        self._uploads: dict[str, deque[datetime]] = defaultdict(
+            lambda: deque(maxlen=limits.UPLOADS.most)
+        )
+        self._judges = functools.cache(get_judge)
+        self._transcripts = functools.lru_cache(32)(self._read_transcript)
+        self._latest: tuple[object, Standings] | None = None
 
     def submit(self, path: Path, user: str | None) -> Receipt:
         """Returns once the entry is stored. Raises `Refused`, `TryLater` or `NotStored`."""
-        raise NotImplementedError
+        name = pseudonym(user) if user else ANONYMOUS
+        # One at a time for an account, or many at once would all pass its limit.
+        with self.store.lock("user", name) if self.on_space else contextlib.nullcontext():
+            self.check_limits(name)
+            self._uploads[name].append(datetime.now(UTC))
+            with self._intakes, open_archive(path, self.targets) as archive:
+                id, files = entry_id(archive), entry_files(archive, Path(path), name)
+            is_new = self.store.add(files)
+        self.arrival.set()
+        return Receipt(id, self.row(id).status, duplicate=not is_new)
+
+    def check_limits(self, user: str) -> None:
+        if self.on_space:
+            name, entries = pseudonym(user), self.store.read_all("entries", Entry).values()
+            limits.UPLOADS.check(list(self._uploads[name]))
+            limits.ENTRIES.check(entry.time for entry in entries if entry.user == name)
+
+    def decide(self, decision: Decision) -> None:
+        name = f"{decision.time:%Y%m%dT%H%M%S}-{decision.action}-{uuid.uuid4().hex[:8]}"
+        self.store.add({f"decisions/{name}.json": decision})
+
+    def judge(self) -> Judge:
+        """The one that a maintainer last chose, or else the one that the board began with."""
+        return self._judges(self._judge_name(self._decisions(), self._scores()))
+
+    def standings(self) -> Standings:
+        entries = self.store.read_all("entries", Entry)
+        decisions, scores = self._decisions(), self._scores()
+        state, latest = (list(entries), list(decisions), list(scores)), self._latest
+        if latest is None or latest[0] != state:
+            judge = JudgeLabel.of(self._judges(self._judge_name(decisions, scores)))
+            found = standings(entries.values(), scores.values(), decisions.values(), judge)
+            latest = self._latest = state, found
+        return latest[1]
+
+    def row(self, id: str) -> Row:
+        if row := self.standings().rows.get(id):
+            return row
+        raise InputError(f"The board has no entry {id[:40]!r}. irg leaderboard show lists the ids.")
+
+    def contents(self, entry: Entry) -> Contents:
+        archive = self.store.path / "archives" / f"{entry.id}.zip"
+        return Contents(entry, self._transcripts(entry.id), archive, self.targets)
+
+    def _read_transcript(self, id: str) -> Transcript:
+        return self.store.read(f"archives/{id}.episodes.json", Transcript)
+
+    def _decisions(self) -> dict[str, Decision]:
+        return self.store.read_all("decisions", Decision)
+
+    def _scores(self) -> dict[str, Scores]:
+        return self.store.read_all("scores", Scores)
+
+    @staticmethod
+    def _judge_name(decisions: dict[str, Decision], scores: dict[str, Scores]) -> str:
+        if chosen := [(d.time, d.judge) for d in decisions.values() if d.judge]:
+            return max(chosen)[1]
+        # A judge's own name stands for its version, so an upgrade alone reorders nothing.
+        return min(scores.values(), key=lambda s: s.time).judge.name if scores else DEFAULT_JUDGE

@@ -2,6 +2,7 @@
 
 entries/ID.json                     who submitted what; written last, so it marks a whole entry
 archives/ID.zip                     the archive as it came
+archives/ID.episodes.json           its episodes, as intake found them
 scores/JUDGE/ID-N.json              attempt N at scoring it with one judge version
 scores/JUDGE/ID-N.episodes.json     each episode's scores in that attempt
 decisions/NAME.json                 what a maintainer decided

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 
 import typer
 
-from irg_bench.cli import dataset
+from irg_bench.cli import dataset, leaderboard
+from irg_bench.cli.compare import compare
 from irg_bench.cli.pack import pack
+from irg_bench.cli.publish import publish
 from irg_bench.cli.report import report
 from irg_bench.cli.run import run
 from irg_bench.cli.score import score
@@ -25,10 +27,13 @@ app = typer.Typer(
 app.command()(run)
 app.command()(score)
 app.command()(report)
+app.command()(compare)
 app.command()(vote)
 app.command()(pack)
 app.command()(submit)
+app.command()(publish)
 app.add_typer(dataset.app, name="dataset")
+app.add_typer(leaderboard.app, name="leaderboard")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -1,0 +1,46 @@
+"""The board in the terminal."""
+
+from rich import box
+from rich.table import Column, Table
+
+from irg_bench.report.wording import number, span
+from irg_bench.terminal import console, printable
+from leaderboard import wording
+from leaderboard.ranking import Row, Standings
+from leaderboard.results import why_not_ranked
+
+
+def print_standings(standings: Standings) -> None:
+    out = console()
+    out.print(printable(f"Judge: {wording.judge(standings.judge)}"))
+    if not standings.rows:
+        out.print("No entries yet. Add one with: irg leaderboard add FILE.zip --store DIR")
+    for table in (table for table in standings.tables if table.judge == standings.judge):
+        out.print(printable(wording.conditions(table.conditions)))
+        columns = ("Rank", "Entry", "Score", "95% interval", "Trust")
+        listed = Table(
+            *(Column(name, overflow="fold") for name in columns),
+            Column("Id", no_wrap=True),
+            box=box.HORIZONTALS,
+            pad_edge=False,
+        )
+        for row in table.rows:
+            figures = number(row.summary["score"]), span(row.summary["ci95"])
+            rank = f"{row.rank} ({wording.rank_range(row)})"
+            listed.add_row(rank, printable(row.entry.title), *figures, row.trust, row.entry.id)
+        out.print(listed)
+    for row in standings.rows.values():
+        if row.status != "ranked":
+            print_entry(row)
+
+
+def print_entry(row: Row) -> None:
+    lines = [f"{row.entry.id}  {row.entry.title}: {row.status}, {row.trust}"]
+    if row.scores:
+        lines.append(
+            f"Score {number(row.summary['score'])} (95% interval {span(row.summary['ci95'])}) "
+            f"by {wording.judge(row.scores.judge)}"
+        )
+    if row.rerun:
+        lines.append(wording.rerun(row.rerun))
+    console().print(printable("\n  ".join([*lines, *why_not_ranked(row)])))

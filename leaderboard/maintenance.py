@@ -1,0 +1,87 @@
+"""What maintainers do: change the judge, and attach a private re-run."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from irg_bench.errors import InputError
+from irg_bench.judges import DEFAULT_JUDGE, get_judge
+from irg_bench.progress import Progress
+from irg_bench.runs.folder import RunFolder
+from irg_bench.scoring.run import score_run
+from leaderboard.board import Board
+from leaderboard.records import Decision, Entry, JudgeLabel, Rerun
+from leaderboard.rescoring import judge_failed, score_entry
+
+
+def rescore(board: Board, judge_name: str | None) -> list[str]:
+    """Score every entry with a judge and then rank by it. Returns what was left undone."""
+    judge, undone = get_judge(judge_name or DEFAULT_JUDGE), []
+    rows = [row for row in board.standings().rows.values() if row.status != "hidden"]
+    for number, row in enumerate(rows, 1):
+        progress = Progress()
+        progress.say(f"[{number}/{len(rows)}] {row.entry.id} {row.entry.title}")
+        contents = board.contents(row.entry)
+        scores = score_entry(board, row.entry, judge, progress)
+        retired = contents.targets.content_hash != row.entry.conditions.content_hash
+        if judge_failed(scores) and not retired:
+            undone.append(f"{row.entry.id}: {scores.summary['problems'][0]['reason']}")
+    # Only now, so that visitors never see a ranking that is half rescored.
+    if not undone and (not rows or JudgeLabel.of(judge) != board.standings().judge):
+        official = judge_name in (None, DEFAULT_JUDGE)
+        board.decide(Decision(action="judge", judge=judge.name if official else judge_name))
+    return undone
+
+
+def verify(board: Board, id: str, folder: Path) -> Rerun:
+    """Attach a run of the entry's players on private targets. Only its figures are stored."""
+    row, run = board.row(id), RunFolder.open(folder)
+    if row.scores is None or not row.summary["ci95"]:
+        raise InputError(f"{id} has no score to compare with yet. Run irg leaderboard rescore.")
+    if faults := list(_faults(board, row.entry, run)):
+        listed = "".join(f"\n  - {fault}" for fault in faults)
+        raise InputError(f"{folder} cannot verify {id}:{listed}")
+    judge = board.judge()
+    summary = score_run(run, judge, Progress()).summary
+    if summary["unscored"]:
+        raise InputError(
+            f"{summary['unscored']} episodes of {folder} are unscored. irg score says why."
+        )
+    rerun = Rerun(
+        judge=JudgeLabel.of(judge),
+        content_hash=run.manifest.dataset.content_hash,
+        episodes=summary["episodes"],
+        score=summary["score"],
+        ci95=summary["ci95"],
+        agrees=summary["ci95"][1] >= row.summary["ci95"][0],
+    )
+    board.decide(Decision(action="verify", entry=id, rerun=rerun))
+    return rerun
+
+
+def _faults(board: Board, entry: Entry, run: RunFolder) -> Iterator[str]:
+    manifest, conditions = run.manifest, entry.conditions
+    if (manifest.game, manifest.prompts_hash) != (conditions.game, conditions.prompts_hash):
+        yield "Its game or prompts are not the entry's."
+    for name, value in (conditions.settings | entry.variant).items():
+        if manifest.settings.get(name) != value:
+            yield f"Its {name} is {manifest.settings.get(name)}, and the entry's is {value}."
+    for role, player in entry.players.items():
+        played = manifest.players.get(role, {})
+        if played.get("name") != player["name"]:
+            yield f"Its {role} is {played.get('name')}, and the entry's is {player['name']}."
+        # An archive leaves out options that hold private paths, so only the stated ones count.
+        for name, value in player.get("options", {}).items():
+            if (used := played.get("options", {}).get(name)) != value:
+                yield f"Its {role}'s {name} is {used}, and the entry's is {value}."
+    public, private = board.contents(entry).transcript.episodes, run.episodes()
+    known = {episode.target_images for episode in public}
+    if shared := sum(episode.target_images in known for episode in private):
+        yield (
+            f"{shared} of its targets are public. Play on a set from "
+            "irg dataset build --seed N, with a seed that you keep secret."
+        )
+    categories = [episode.category for episode in private]
+    if few := sorted({e.category for e in public if categories.count(e.category) < 2}):
+        yield f"It needs at least two targets of each category, and lacks: {', '.join(few)}."
+    if unfinished := sum(not episode.finished for episode in private):
+        yield f"{unfinished} of its episodes are unfinished. Resume the run."

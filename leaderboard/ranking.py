@@ -1,0 +1,137 @@
+"""From the store's records to each entry's status and the ranked tables. Pure functions."""
+
+import bisect
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal, TypeAlias
+
+from leaderboard.records import Conditions, Decision, Entry, JudgeLabel, Rerun, Scores
+
+Status: TypeAlias = Literal["queued", "ranked", "flagged", "unranked", "unscored", "hidden"]
+
+
+@dataclass(frozen=True)
+class Row:
+    """An entry under one judge version."""
+
+    entry: Entry
+    scores: Scores | None
+    #: The maintainers' decisions on it, oldest first.
+    decisions: Sequence[Decision]
+    rank: int | None = None
+    #: The best and worst rank that the intervals leave open.
+    rank_range: tuple[int, int] | None = None
+
+    @property
+    def status(self) -> Status:
+        if (last := self.latest("hide", "unhide")) and last.action == "hide":
+            return "hidden"
+        if self.scores is None:
+            return "queued"
+        if self.flags:
+            return "flagged"
+        if self.entry.unranked_because:
+            return "unranked"
+        return "unscored" if self.scores.summary["problems"] else "ranked"
+
+    @property
+    def flags(self) -> list[str]:
+        return ["copy"] if self.scores and self.scores.copies and not self.latest("clear") else []
+
+    @property
+    def summary(self) -> Mapping[str, Any]:
+        return self.scores.summary if self.scores else {"score": None, "ci95": None}
+
+    @property
+    def rerun(self) -> Rerun | None:
+        return last.rerun if (last := self.latest("verify")) else None
+
+    @property
+    def trust(self) -> str:
+        if self.rerun is None:
+            return "self-reported"
+        return "verified" if self.rerun.agrees else "not reproduced"
+
+    def latest(self, *actions: str) -> Decision | None:
+        return next((d for d in reversed(self.decisions) if d.action in actions), None)
+
+
+@dataclass(frozen=True)
+class Table:
+    """Entries that may be compared, best first."""
+
+    conditions: Conditions
+    judge: JudgeLabel
+    rows: Sequence[Row]
+
+    @property
+    def key(self) -> str:
+        return f"{self.conditions.key}-{self.judge.key}"
+
+
+@dataclass(frozen=True)
+class Standings:
+    judge: JudgeLabel
+    #: Those of the board's judge and of the newest targets and protocol come first.
+    tables: Sequence[Table]
+    #: Every entry under the board's judge: by rank, then the unranked by time.
+    rows: Mapping[str, Row]
+
+    def table(self, key: str | None) -> Table | None:
+        return next((t for t in self.tables if t.key == key), next(iter(self.tables), None))
+
+    def history(self, id: str) -> list[Row]:
+        """The entry as other judge versions rank it."""
+        others = (table for table in self.tables if table.judge != self.judge)
+        return [row for table in others for row in table.rows if row.entry.id == id]
+
+
+def standings(
+    entries: Iterable[Entry],
+    scores: Iterable[Scores],
+    decisions: Iterable[Decision],
+    judge: JudgeLabel,
+) -> Standings:
+    decided = defaultdict(list)
+    for decision in sorted(decisions, key=lambda d: d.time):
+        decided[decision.entry].append(decision)
+    scored: dict[str, dict[JudgeLabel, Scores]] = defaultdict(dict)
+    # A judge's note can be reworded, and its version is still the same.
+    labels = {(judge.name, judge.version): judge}
+    for attempt in sorted(scores, key=lambda s: s.attempt):
+        label = labels.setdefault((attempt.judge.name, attempt.judge.version), attempt.judge)
+        scored[attempt.entry][label] = attempt
+
+    rows = {}
+    groups: dict[tuple[str, JudgeLabel], list[Row]] = defaultdict(list)
+    for entry in sorted(entries, key=lambda e: (e.time, e.id)):
+        rows[entry.id] = Row(entry, scored[entry.id].get(judge), decided[entry.id])
+        for label, attempt in scored[entry.id].items():
+            if (row := replace(rows[entry.id], scores=attempt)).status == "ranked":
+                groups[entry.conditions.key, label].append(row)
+
+    # Groups were opened in the order of their first entries, so the newest conditions are last.
+    order = sorted(reversed(groups), key=lambda group: group[1] != judge)
+    tables = [Table(groups[g][0].entry.conditions, g[1], _ranked(groups[g])) for g in order]
+    ranked = {row.entry.id: row for t in tables if t.judge == judge for row in t.rows}
+    return Standings(judge, tables, ranked | {i: r for i, r in rows.items() if i not in ranked})
+
+
+def _ranked(rows: Sequence[Row]) -> list[Row]:
+    """Equal scores share a rank. One entry is surely above another if their intervals are apart."""
+    spans = [row.summary["ci95"] or (0.0, 100.0) for row in rows]
+    lows, highs = (sorted(ends) for ends in zip(*spans, strict=True))
+    scores = sorted(row.summary["score"] for row in rows)
+    ranked = [
+        replace(
+            row,
+            rank=1 + len(rows) - bisect.bisect_right(scores, row.summary["score"]),
+            rank_range=(
+                1 + len(rows) - bisect.bisect_right(lows, high),
+                len(rows) - bisect.bisect_left(highs, low),
+            ),
+        )
+        for row, (low, high) in zip(rows, spans, strict=True)
+    ]
+    return sorted(ranked, key=lambda row: -row.summary["score"])

@@ -1,0 +1,143 @@
+"""What the store's files hold."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal, TypeAlias
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+
+from irg_bench.files import digest
+from irg_bench.games.episode import Episode
+from irg_bench.judges import Judge
+from irg_bench.voting.pairs import Choice, Pair
+from leaderboard.store import Record
+
+# Ids name files and stand in links, so nothing else may pass for one.
+EntryId: TypeAlias = Annotated[str, Field(pattern=r"^[0-9a-f]{16}$")]
+
+
+class Dated(Record):
+    time: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class JudgeLabel(_Part):
+    name: str
+    version: str
+    note: str
+
+    @classmethod
+    def of(cls, judge: Judge) -> "JudgeLabel":
+        return cls(name=judge.name, version=judge.version, note=judge.note)
+
+    @property
+    def key(self) -> str:
+        return digest([self.name, self.version])[:12]
+
+
+class Conditions(_Part):
+    """What entries must share, beside the judge's version, to be ranked together."""
+
+    game: str
+    dataset: str
+    split: str
+    content_hash: str
+    prompts_hash: str
+    settings: dict[str, Any]
+
+    @property
+    def key(self) -> str:
+        return digest(self.model_dump(exclude={"dataset"}))[:12]
+
+
+class Entry(Dated):
+    id: EntryId
+    #: The Hub account on a Space; elsewhere a name that nobody has checked.
+    user: str
+    conditions: Conditions
+    #: The settings that a ranking allows to vary, such as the generator's mode.
+    variant: dict[str, Any]
+    #: Each role's identity, as the run recorded it.
+    players: dict[str, dict[str, Any]]
+    #: Each role's display name.
+    names: dict[str, str]
+    trained_on_data: str
+    judge_used: str
+    notes: str
+    #: Empty for a complete run of the standard protocol.
+    unranked_because: list[str]
+
+    def label(self, role: str) -> str:
+        return self.names[role] + (" (baseline)" if self.players[role]["baseline"] else "")
+
+    @property
+    def title(self) -> str:
+        return " × ".join(map(self.label, self.names))
+
+
+class Transcript(Record):
+    """An archive's episodes as intake found them, so that they outlive changes to the rules."""
+
+    episodes: list[Episode]
+    #: Each rendering's name in the archive, by its hash.
+    renderings: dict[str, str]
+
+
+class Copy(_Part):
+    episode: str
+    turn: int
+
+
+class Scores(Dated):
+    entry: EntryId
+    attempt: int
+    judge: JudgeLabel
+    #: The figures of `irg score --json`.
+    summary: dict[str, Any]
+    copies: list[Copy]
+
+    def file(self, suffix: str = "") -> str:
+        return f"scores/{self.judge.key}/{self.entry}-{self.attempt}{suffix}.json"
+
+
+class EpisodeScore(_Part):
+    id: str
+    category: str
+    score: float | None
+    by_turn: list[float | None]
+
+
+class EpisodeScores(Record):
+    episodes: list[EpisodeScore]
+
+
+class Rerun(_Part):
+    """A maintainer's run of an entry's players on private targets, which stay private."""
+
+    judge: JudgeLabel
+    content_hash: str
+    episodes: int
+    score: float
+    ci95: tuple[float, float]
+    agrees: bool
+
+
+class Decision(Dated):
+    action: Literal["clear", "hide", "unhide", "verify", "judge"]
+    entry: EntryId | None = None
+    reason: str = ""
+    rerun: Rerun | None = None
+    #: What `--judge` took, for the judge that ranks from now on.
+    judge: str | None = None
+
+
+class BoardVote(Dated):
+    #: A hash of the voter's name.
+    voter: str
+    #: Its systems are entries' ids.
+    pair: Pair
+    left: Literal["a", "b"]
+    choice: Choice
+    seconds: float = Field(ge=0)
