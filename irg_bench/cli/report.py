@@ -24,8 +24,12 @@ def report(
     from irg_bench.runs.folder import RunFolder
     from irg_bench.scoring.run import score_run
 
-    if output and (output.is_dir() or output.suffix.lower() not in (".html", ".htm")):
-        raise InputError(f"-o takes the name of an .html file, not {output}.")
+    check_page_name(output)
     run = RunFolder.open(folder.expanduser())
     scores = score_run(run, get_judge(judge or DEFAULT_JUDGE), Progress())
     print(f"Report: {write_report(run, scores, output and output.expanduser()).absolute()}")
+
+
+def check_page_name(output: Path | None) -> None:
+    if output and (output.is_dir() or output.suffix.lower() not in (".html", ".htm")):
+        raise InputError(f"-o takes the name of an .html file, not {output}.")

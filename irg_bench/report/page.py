@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from PIL.Image import Image, Resampling
 
 from irg_bench.errors import InputError
@@ -34,14 +34,7 @@ def write_report(folder: RunFolder, scores: RunScores, path: Path | None = None)
         encoded = pool.map(lambda picture: _embedded(folder, picture, side), pictures.values())
         sources = dict(zip(pictures, encoded, strict=True))
     script = (_TEMPLATES / "report.js").read_text(encoding="utf-8")
-    environment = Environment(
-        loader=FileSystemLoader(_TEMPLATES),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    html = environment.get_template("report.html").render(
+    html = template("report.html").render(
         wording=wording,
         folder=folder,
         summary=scores.summary,
@@ -51,14 +44,25 @@ def write_report(folder: RunFolder, scores: RunScores, path: Path | None = None)
         ],
         # A report that lies in its run folder can enlarge a picture to the lossless original.
         originals=path.parent.resolve() == folder.path.resolve(),
-        category_plot=_data_uri(plots.by_category(scores.summary["by_category"]), "svg+xml"),
-        turn_plot=_data_uri(plots.by_turn(scores.summary["by_turn"]), "svg+xml"),
+        category_plot=data_uri(plots.by_category(scores.summary["by_category"]), "svg+xml"),
+        turn_plot=data_uri(plots.by_turn(scores.summary["by_turn"]), "svg+xml"),
         turn_rows=[(turn["turn"], turn) for turn in scores.summary["by_turn"]],
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
     write_atomic(path, html.encode(errors="replace"))
     return path
+
+
+def template(name: str) -> Template:
+    environment = Environment(
+        loader=FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.get_template(name)
 
 
 def _frames(view: list[Panel], sources: dict[str, str | None]) -> Iterator[dict[str, Any]]:
@@ -81,8 +85,8 @@ def _embedded(folder: RunFolder, picture: str | Image, side: int | None) -> str 
         image.thumbnail((side, side), Resampling.LANCZOS)
     buffer = io.BytesIO()
     image.save(buffer, "WEBP", quality=80, method=1)
-    return _data_uri(buffer.getvalue(), "webp")
+    return data_uri(buffer.getvalue(), "webp")
 
 
-def _data_uri(data: bytes, kind: str) -> str:
+def data_uri(data: bytes, kind: str) -> str:
     return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"

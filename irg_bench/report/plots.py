@@ -11,8 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-_INK = "#2457a6"
-_STYLE = {
+INK = "#2457a6"
+STYLE = {
     "font.size": 10,
     "font.family": "sans-serif",
     "font.sans-serif": ["DejaVu Sans", "Arial"],
@@ -33,9 +33,9 @@ def by_category(categories: Mapping[str, Mapping[str, Any]]) -> bytes:
     with _axes(svg, height=max(3.0, 0.6 + 0.28 * len(categories))) as axes:
         for row, part in enumerate(categories.values()):
             if part["ci95"]:
-                axes.plot(part["ci95"], [row, row], color=_INK, alpha=0.35, linewidth=5)
+                axes.plot(part["ci95"], [row, row], color=INK, alpha=0.35, linewidth=5)
             if part["score"] is not None:
-                axes.plot(part["score"], row, "o", color=_INK, clip_on=False)
+                axes.plot(part["score"], row, "o", color=INK, clip_on=False)
         names = [n if len(n) <= _LONGEST_NAME else n[: _LONGEST_NAME - 1] + "…" for n in categories]
         axes.set_yticks(range(len(names)), ["".join(filter(str.isprintable, n)) for n in names])
         axes.set(ylim=(len(names) - 0.4, -0.6), xlabel="Final score")
@@ -50,9 +50,9 @@ def by_turn(turns: Sequence[Mapping[str, Any]]) -> bytes:
         scored = [turn for turn in turns if turn["score"] is not None]
         for turn in scored:
             if turn["ci95"]:
-                axes.plot([turn["turn"]] * 2, turn["ci95"], color=_INK, alpha=0.35, linewidth=5)
+                axes.plot([turn["turn"]] * 2, turn["ci95"], color=INK, alpha=0.35, linewidth=5)
         x, y = [turn["turn"] for turn in scored], [turn["score"] for turn in scored]
-        axes.plot(x, y, "o-", color=_INK, clip_on=False)
+        axes.plot(x, y, "o-", color=INK, clip_on=False)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         axes.set(xlim=(0.6, max(len(turns), 1) + 0.4), xlabel="Turn", ylabel="Score")
         axes.set_ylim(0, _top(scored))
@@ -68,7 +68,7 @@ def _top(estimates: Sequence[Mapping[str, Any]]) -> int:
 
 @contextlib.contextmanager
 def _axes(into: io.BytesIO, height: float) -> Iterator[Axes]:
-    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+    with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(figsize=(5.4, height), layout="constrained")
         yield figure.add_subplot()

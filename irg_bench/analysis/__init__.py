@@ -1,0 +1,1 @@
+"""Comparing scored runs: pure functions, one module a question."""

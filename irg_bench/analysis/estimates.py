@@ -1,0 +1,124 @@
+"""Estimates over targets, with categories weighted equally as in the headline.
+
+Every array holds one value a target, and NaN where there is none.
+"""
+
+import functools
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+Values: TypeAlias = NDArray[np.float64]
+Strata: TypeAlias = NDArray[np.intp]
+
+ALPHA = 0.05
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float | None
+    ci95: tuple[float, float] | None = None
+
+    def within(self, low: float, high: float) -> "Estimate":
+        """With its interval cut to what is possible."""
+        bounds = self.ci95 and (max(low, self.ci95[0]), min(high, self.ci95[1]))
+        return Estimate(self.value, bounds)
+
+
+@dataclass(frozen=True)
+class Welch:
+    """A weighted sum of groups' means, with Welch's degrees of freedom."""
+
+    value: float
+    error: float
+    freedom: float
+
+    @functools.cached_property
+    def estimate(self) -> Estimate:
+        if math.isnan(self.value) or not self.freedom:
+            return Estimate(known(self.value))
+        reach = float(special.stdtrit(self.freedom, 1 - ALPHA / 2)) * self.error
+        return Estimate(self.value, (self.value - reach, self.value + reach))
+
+    @property
+    def p(self) -> float | None:
+        """Two-sided, against zero. Values with no spread give no test."""
+        if not self.freedom or self.error < 1e-9:
+            return None
+        return float(2 * special.stdtr(self.freedom, -abs(self.value) / self.error))
+
+
+def welch(groups: Sequence[Values], weights: Sequence[float]) -> Welch:
+    if not groups:
+        return Welch(math.nan, math.nan, 0)
+    value = float(np.dot(weights, [group.mean() for group in groups]))
+    everything = np.concatenate(groups)
+    if len(everything) < 2:
+        return Welch(value, math.nan, 0)
+    # As in the headline, a group of one borrows the spread of all.
+    spreads = [group if len(group) > 1 else everything for group in groups]
+    sizes = np.array([len(group) for group in groups])
+    shares = np.square(weights) * np.array([s.var(ddof=1) for s in spreads]) / sizes
+    freedom = satterthwaite(shares, np.array([len(s) - 1 for s in spreads]))
+    return Welch(value, math.sqrt(shares.sum()), min(freedom, len(everything) - 1))
+
+
+def satterthwaite(variances: Values, freedoms: NDArray[Any]) -> float:
+    """The degrees of freedom of a sum of independent estimates of variance."""
+    if variances.sum() < 1e-18:
+        return float(freedoms.sum())
+    return float(variances.sum() ** 2 / (variances**2 / freedoms).sum())
+
+
+def split(values: Values, strata: Strata) -> list[Values]:
+    present = ~np.isnan(values)
+    return [values[present & (strata == stratum)] for stratum in np.unique(strata[present])]
+
+
+def weights(values: Values, strata: Strata) -> Values:
+    """Each target's weight in the mean: 0 where it has no value."""
+    present = ~np.isnan(values)
+    sizes = np.bincount(strata, present)
+    return np.asarray(present / np.maximum(sizes[strata] * np.count_nonzero(sizes), 1), float)
+
+
+def average(values: Values, strata: Strata) -> float | None:
+    weight = weights(values, strata)
+    return float(np.nan_to_num(values) @ weight) if weight.any() else None
+
+
+def extremes(arrays: Iterable[Values], strata: Strata) -> tuple[float | None, float | None]:
+    """The smallest and the largest of their averages."""
+    found = [value for values in arrays if (value := average(values, strata)) is not None]
+    return min(found, default=None), max(found, default=None)
+
+
+def stratified(values: Values, strata: Strata) -> Welch:
+    groups = split(values, strata)
+    return welch(groups, [1 / len(groups) for _ in groups])
+
+
+def mean(values: Values, strata: Strata) -> Estimate:
+    return stratified(values, strata).estimate
+
+
+def ratio(counts: Values, totals: Values, strata: Strata) -> Estimate:
+    """Such as turns that lost, of all turns. A target's turns are not independent trials."""
+    above, below = average(counts, strata), average(totals, strata)
+    if above is None or not below:
+        return Estimate(None)
+    value = above / below
+    return Estimate(value, mean(value + (counts - value * totals) / below, strata).ci95)
+
+
+def count(values: Values) -> int:
+    return int(np.count_nonzero(~np.isnan(values)))
+
+
+def known(value: float) -> float | None:
+    return float(value) if math.isfinite(value) else None

@@ -1,0 +1,51 @@
+"""`irg compare`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from irg_bench.cli.report import check_page_name
+
+
+def compare(
+    folders: Annotated[
+        list[Path],
+        typer.Argument(metavar="DIR...", help="Run folders, or a study's folder of runs."),
+    ],
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "-o",
+            "--output",
+            metavar="FILE.html",
+            help="Write a page, with figures and tables in FILE-files/.",
+        ),
+    ] = None,
+    judge: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            help="As for irg score. Repeat it to compare judges; the first gives the scores.",
+        ),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Compare runs, paired by target: players, turns, categories, budgets, words and judges."""
+    from irg_bench.progress import Progress
+    from irg_bench.report.comparison import compare_folders, print_comparison
+
+    check_page_name(output)
+    comparison = compare_folders([path.expanduser() for path in folders], judge or [], Progress())
+    if as_json:
+        print(json.dumps(comparison.as_json(), indent=2, allow_nan=False))
+    else:
+        print_comparison(comparison)
+    if output:
+        from irg_bench.report.comparison.page import write_page
+
+        print(write_page(comparison, output.expanduser()), file=sys.stderr if as_json else None)
+    if comparison.problems:
+        raise typer.Exit(1)

@@ -1,0 +1,63 @@
+"""The comparison's outline: the scores, then one section a question."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from irg_bench.analysis.comparison import Comparison
+from irg_bench.analysis.study import Unanswered
+from irg_bench.report import wording
+from irg_bench.report.comparison import answers
+from irg_bench.report.comparison.tables import Table
+
+LEGEND = (
+    "Brackets are 95% intervals over targets, each taken alone. Every p is corrected for the "
+    "other tests in its table (Holm), and “clearly” means that it is under 0.05."
+)
+
+
+@dataclass(frozen=True)
+class Section:
+    #: The field of `Comparison` that it shows.
+    name: str
+    title: str
+    sentences: list[str]
+    tables: list[Table]
+
+
+def setup(comparison: Comparison) -> list[tuple[str, str]]:
+    rows = comparison.conditions
+    runs = sum(len(row.folders) for row in rows)
+    fixed = {name: v for name, v in rows[0].levels.items() if name not in comparison.factors}
+    return [
+        ("Runs", f"{runs} in {len(rows)} conditions, on {comparison.targets} targets"),
+        ("Varied", ", ".join(comparison.factors) or "only the seed"),
+        ("Fixed", ", ".join(f"{name} {level}" for name, level in fixed.items()) or wording.NONE),
+        ("Judge", wording.judge_label(comparison.judges[0])),
+        *(("Also", wording.judge_label(judge)) for judge in comparison.judges[1:]),
+    ]
+
+
+def sections(comparison: Comparison) -> list[Section]:
+    first, second = comparison.roles[0], comparison.roles[-1]
+    questions: list[tuple[str, str, Callable[[Any], answers.Answer]]] = [
+        ("differences", "Is A better than B?", answers.differences),
+        ("variance", f"Which matters more, {first} or {second}?", answers.variance),
+        ("iteration", "Does iterating help or hurt?", answers.iteration),
+        ("hardness", "Which categories and difficulties are hardest?", answers.hardness),
+        ("budget", "What does the budget do?", answers.budget),
+        ("vocabulary", f"What do {first}s say?", answers.vocabulary),
+        ("agreement", "Does the answer depend on the judge?", answers.agreement),
+    ]
+    made = [
+        Section("conditions", "Scores", [], [answers.standings(comparison.conditions).trimmed()])
+    ]
+    for number, (name, question, answer) in enumerate(questions, 1):
+        found = getattr(comparison, name)
+        parts = (
+            [f"This needs {found.needs}."] if isinstance(found, Unanswered) else [*answer(found)]
+        )
+        sentences = [part for part in parts if isinstance(part, str)]
+        tables = [part.trimmed() for part in parts if isinstance(part, Table) and part.rows]
+        made.append(Section(name, f"{number}. {question}", sentences, tables))
+    return made

@@ -1,0 +1,76 @@
+"""The comparison in the terminal."""
+
+from rich.cells import cell_len
+
+from irg_bench.analysis.comparison import Comparison
+from irg_bench.report.comparison.sections import LEGEND, sections, setup
+from irg_bench.report.comparison.tables import Table, one_line
+from irg_bench.report.table import table as plain_table
+from irg_bench.terminal import console
+
+_MOST_ROWS = 32
+_NAME_WIDTH = 12
+_FILE_WIDTH = 240
+
+
+def print_comparison(comparison: Comparison) -> None:
+    out = console()
+
+    def say(text: str, style: str | None = None) -> None:
+        out.print(one_line(text), style=style, soft_wrap=not out.is_terminal)
+
+    for label, value in setup(comparison):
+        say(f"{label + ':':<8}{value}")
+    for notice in comparison.notices:
+        say(notice, "bold")
+    say(LEGEND, "dim")
+    hidden = False
+    for section in sections(comparison):
+        out.print()
+        say(section.title, "bold underline")
+        for sentence in section.sentences:
+            say(sentence)
+        for table in section.tables:
+            hidden |= table.detail
+            if table.detail:
+                continue
+            say(f"{table.title}:", "italic")
+            _print_table(table)
+            if len(table.rows) > _MOST_ROWS:
+                say(f"{len(table.rows) - _MOST_ROWS} more rows are in --json and -o FILE.html.")
+            if table.note:
+                say(table.note, "dim")
+    if hidden:
+        out.print()
+        say("--json and -o FILE.html have every pair, turn and category.")
+
+
+def _print_table(table: Table) -> None:
+    out, rows = console(), table.worded()[:_MOST_ROWS]
+    if not out.is_terminal:  # A file has no width, and is easier to search with one line a row.
+        out.width = _FILE_WIDTH
+    names = [column.kind == "name" for column in table.columns]
+
+    def widths(gap: str) -> list[int]:
+        """The least that each column needs: names may wrap, but a figure is never broken."""
+        needed = []
+        for n, column in enumerate(table.columns):
+            texts = [line for row in rows for line in gap.join(filter(None, row[n])).split("\n")]
+            longest = max(map(cell_len, [*texts, *column.title.split()]))
+            needed.append(min(longest, _NAME_WIDTH) if names[n] else longest)
+        return needed
+
+    def total(gap: str) -> int:
+        return sum(widths(gap)) + 2 * len(names)
+
+    # On a narrow terminal an interval goes under its figure.
+    gap = " " if total(" ") + _NAME_WIDTH <= out.width else "\n"
+    made = plain_table(
+        [one_line(column.title) for column in table.columns],
+        [[gap.join(filter(None, cell)) for cell in row] for row in rows],
+    )
+    made.padding, made.show_edge = (0, 1, 0, 0), False
+    for column, is_name, width in zip(made.columns, names, widths(gap), strict=True):
+        column.justify, column.width = ("left", None) if is_name else ("right", width)
+    out.width = max(out.width, total(gap))
+    out.print(made)
