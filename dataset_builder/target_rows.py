@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
-from dataset_builder.categories import CATEGORIES
+from dataset_builder.categories import CATEGORIES, scene
 from dataset_builder.category import Difficulty, Spec
 from dataset_builder.photos import release_photos
 from dataset_builder.specifications import release_digests, seeded, unseen_spec
@@ -76,6 +76,10 @@ class TargetRows:
         # `dev` carries on through the kinds where `test` stopped; each seed starts elsewhere.
         index = number // 2 + (PER_CATEGORY["test"] // 2 if split == "dev" else 0)
         index += 0 if self._seed is None else seeded("kinds", self._seed, name).randrange(1000)
+        kinds = scene.KINDS[difficulty]
+        if name == "scene" and kinds[index % len(kinds)] == scene.LONE:
+            # A lone shape makes a good probe but is no scene; the last setting takes its turn.
+            index = len(kinds) - 1
         for _ in range(1 if split == "train" else _TITLE_TRIES):
             spec = unseen_spec(CATEGORIES[name], rng, difficulty, index, self._seen)
             if (name, spec.get("title")) not in self._titles:
