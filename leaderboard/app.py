@@ -1,0 +1,194 @@
+"""The Gradio app, and its pages that only read the board."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import gradio as gr
+
+from leaderboard import episode_views, forms, views, wording
+from leaderboard.board import Board
+from leaderboard.forms import QUIET, fragment
+from leaderboard.ranking import Row, Standings, Table
+
+_ALL = ("All categories", "")
+_FIRST_CURVES = 5
+
+
+def make_blocks(board: Board) -> gr.Blocks:
+    blocks = gr.Blocks(
+        title="irg-bench leaderboard", analytics_enabled=False, delete_cache=(600, 3600)
+    )
+    with blocks:
+        gr.Navbar(main_page_name="Ranking")
+        _by_table(blocks, board, _ranking)
+    with blocks.route("Grid"):
+        _by_table(blocks, board, lambda standings, table: views.grid(table))
+    for name, build in {
+        "Curves": _curves,
+        "Episodes": _episodes,
+        "Compare": _compare,
+        "Vote": forms.vote,
+        "Submit": forms.submit,
+        "About": _about,
+    }.items():
+        with blocks.route(name):
+            build(blocks, board)
+    blocks.queue(default_concurrency_limit=4, api_open=False)
+    return blocks
+
+
+def _ranking(standings: Standings, table: Table | None) -> str:
+    return views.ranking(standings, table) + views.unranked(standings)
+
+
+def _by_table(
+    blocks: gr.Blocks, board: Board, view: Callable[[Standings, Table | None], str]
+) -> None:
+    chooser = gr.Dropdown(label="Targets, protocol and judge", visible=False, interactive=True)
+    shown = fragment()
+
+    def show(key: str | None) -> str:
+        standings = board.standings()
+        return view(standings, standings.table(key))
+
+    def load() -> tuple[Any, str]:
+        choices = [
+            (f"{wording.judge(table.judge)}: {wording.conditions(table.conditions)}", table.key)
+            for table in board.standings().tables
+        ]
+        return gr.update(**_first_of(choices), visible=len(choices) > 1), show(None)
+
+    blocks.load(load, None, [chooser, shown], **QUIET)
+    chooser.input(show, chooser, shown, **QUIET)
+
+
+def _curves(blocks: gr.Blocks, board: Board) -> None:
+    chooser = gr.Dropdown(
+        label=f"Entries (up to {views.MOST_CURVES})",
+        multiselect=True,
+        max_choices=views.MOST_CURVES,
+        interactive=True,
+    )
+    shown = fragment()
+
+    def ranked() -> Sequence[Row]:
+        table = board.standings().table(None)
+        return table.rows if table else []
+
+    def show(ids: list[str] | None) -> str:
+        if ranked() and not ids:
+            return forms.notice("Choose entries above to see their scores turn by turn.")
+        return views.curves([row for row in ranked() if row.entry.id in (ids or ())])
+
+    def load() -> tuple[Any, str]:
+        choices = _choices(ranked())
+        ids = [id for _, id in choices[:_FIRST_CURVES]]
+        return gr.update(choices=choices, value=ids, visible=bool(ids)), show(ids)
+
+    blocks.load(load, None, [chooser, shown], **QUIET)
+    chooser.input(show, chooser, shown, **QUIET)
+
+
+def _episodes(blocks: gr.Blocks, board: Board) -> None:
+    with gr.Row() as controls:
+        entry = gr.Dropdown(label="Entry", scale=3, min_width=280, interactive=True)
+        category = gr.Dropdown([_ALL], value="", label="Category", min_width=130)
+        order = gr.Dropdown(episode_views.ORDERS, label="Show", min_width=130)
+
+    def show(id: str | None, category: str, order: str, page: int) -> tuple[str, int]:
+        if (row := _browsable(board).get(id or "")) is None:
+            return views.render("empty.html", static=False), 1
+        return episode_views.episodes(board, row, category or "", order, page)
+
+    outputs = _paged(show, [entry, category, order])
+
+    def load(request: gr.Request) -> tuple[Any, ...]:
+        rows, asked = _browsable(board), request.query_params
+        chosen = _first_of(_choices(list(rows.values())), asked.get("entry"))
+        first_order = episode_views.ORDERS[-1 if "copies" in asked else 0]
+        return (
+            gr.update(visible=bool(rows)),
+            gr.update(**chosen),
+            _categories(rows),
+            first_order,
+            *show(chosen["value"], "", first_order, 1),
+        )
+
+    blocks.load(load, None, [controls, entry, category, order, *outputs], **QUIET)
+
+
+def _compare(blocks: gr.Blocks, board: Board) -> None:
+    with gr.Row() as controls:
+        a, b = (gr.Dropdown(label=n, scale=2, min_width=280, interactive=True) for n in "AB")
+        category = gr.Dropdown([_ALL], value="", label="Episodes from", min_width=130)
+
+    def show(first: str | None, second: str | None, category: str, page: int) -> tuple[str, int]:
+        rows = _browsable(board)
+        if first not in rows or second not in rows or first == second:
+            return forms.notice("Comparing takes two different entries that have been scored."), 1
+        return episode_views.comparison(board, rows[first], rows[second], category or "", page)
+
+    outputs = _paged(show, [a, b, category])
+
+    def load(request: gr.Request) -> tuple[Any, ...]:
+        rows = _browsable(board)
+        choices = _choices(list(rows.values()))
+        first = _first_of(choices, request.query_params.get("a"))["value"]
+        others = [choice for choice in choices if choice[1] != first]
+        second = _first_of(others, request.query_params.get("b"))["value"]
+        return (
+            gr.update(visible=bool(others)),
+            gr.update(choices=choices, value=first),
+            gr.update(choices=choices, value=second),
+            _categories(rows),
+            *show(first, second, "", 1),
+        )
+
+    blocks.load(load, None, [controls, a, b, category, *outputs], **QUIET)
+
+
+def _about(blocks: gr.Blocks, board: Board) -> None:
+    def load() -> str:
+        return views.about(board.standings(), on_space=board.on_space)
+
+    blocks.load(load, None, fragment(), **QUIET)
+
+
+def _paged(show: Callable[..., tuple[str, int]], controls: list[gr.Dropdown]) -> list[Any]:
+    """The place for `show(*controls, page)`, with buttons below it. Returns its outputs."""
+    outputs = [fragment(), page := gr.State(1)]
+    with gr.Row(elem_classes="irg-pager"):
+        for label, step in (("← Previous", -1), ("Next →", 1)):
+
+            def turn(*values: Any, step: int = step) -> tuple[str, int]:
+                return show(*values[:-1], values[-1] + step)
+
+            turned = gr.Button(label, min_width=100).click(
+                turn, [*controls, page], outputs, **QUIET
+            )
+            turned.then(None, js="() => document.querySelector('.irg-page')?.scrollIntoView()")
+    changes = [control.input for control in controls]
+    gr.on(changes, lambda *values: show(*values, 1), controls, outputs, **QUIET)
+    return outputs
+
+
+def _browsable(board: Board) -> dict[str, Row]:
+    rows = board.standings().rows
+    return {id: row for id, row in rows.items() if row.status not in ("hidden", "queued")}
+
+
+def _choices(rows: Sequence[Row]) -> list[tuple[str, str]]:
+    return [
+        (f"{row.rank or row.status}. {row.entry.title} · {row.entry.id[:6]}", row.entry.id)
+        for row in rows
+    ]
+
+
+def _first_of(choices: list[tuple[str, str]], wanted: str | None = None) -> dict[str, Any]:
+    values = [value for _, value in choices]
+    return {"choices": choices, "value": wanted if wanted in values else next(iter(values), None)}
+
+
+def _categories(rows: dict[str, Row]) -> Any:
+    names = sorted({name for row in rows.values() for name in row.summary["by_category"]})
+    return gr.update(choices=[_ALL, *((wording.words(name), name) for name in names)], value="")

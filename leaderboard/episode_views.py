@@ -1,0 +1,93 @@
+"""The pages that show renderings: one entry's episodes, and two entries side by side."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from PIL.Image import Image
+
+from irg_bench.images import png_bytes
+from irg_bench.scoring.intervals import balanced_mean, grouped, interval
+from leaderboard.board import Board
+from leaderboard.ranking import Row
+from leaderboard.records import EpisodeScore, EpisodeScores
+from leaderboard.views import data_uri, plot_frame, render
+
+ORDERS = ("As listed", "Worst first", "Best first", "Suspected copies")
+_PAGE = 10
+
+T = TypeVar("T")
+
+
+def episodes(board: Board, row: Row, category: str, order: str, page: int) -> tuple[str, int]:
+    """The HTML, and the page that it shows."""
+    strips = [s for s in _strips(board, row) if category in ("", s["episode"].category)]
+    if order == "Suspected copies":
+        strips = [strip for strip in strips if strip["copy"]]
+    elif order in ("Worst first", "Best first"):
+        strips.sort(key=lambda strip: strip["score"] or 0, reverse=order == "Best first")
+    shown, page, pages = _page(strips, page)
+    return render("episodes.html", row=row, strips=shown, page=page, pages=pages), page
+
+
+def comparison(board: Board, a: Row, b: Row, category: str, page: int) -> tuple[str, int]:
+    """Episodes come in the order of how far the two scores differ."""
+    theirs = {strip["episode"].target_images: strip for strip in _strips(board, b)}
+    pairs = [
+        (ours, other)
+        for ours in _strips(board, a)
+        if (other := theirs.get(ours["episode"].target_images))
+        and None not in (ours["score"], other["score"])
+    ]
+    groups = grouped((x["episode"].category, x["score"] - y["score"]) for x, y in pairs)
+    comparable = a.entry.conditions.key == b.entry.conditions.key and not (
+        a.entry.unranked_because or b.entry.unranked_because
+    )
+    listed = [pair for pair in pairs if category in ("", pair[0]["episode"].category)]
+    listed.sort(key=lambda pair: -abs(pair[0]["score"] - pair[1]["score"]))
+    shown, page, pages = _page(listed, page)
+    html = render(
+        "compare.html",
+        rows=[a, b],
+        plot=plot_frame([a, b]),
+        shared=len(pairs),
+        difference=balanced_mean(groups) if comparable else None,
+        bounds=interval(groups),
+        pairs=shown,
+        page=page,
+        pages=pages,
+    )
+    return html, page
+
+
+def _page(items: Sequence[T], page: int) -> tuple[Sequence[T], int, int]:
+    pages = max(1, math.ceil(len(items) / _PAGE))
+    page = min(max(page, 1), pages)
+    return items[(page - 1) * _PAGE : page * _PAGE], page, pages
+
+
+def _strips(board: Board, row: Row) -> list[dict[str, Any]]:
+    contents = board.contents(row.entry)
+    scores: dict[str, EpisodeScore] = {}
+    copies: dict[str, int] = {}
+    if row.scores:
+        stored = board.store.read(row.scores.file(".episodes"), EpisodeScores)
+        scores = {episode.id: episode for episode in stored.episodes}
+        copies = {copy.episode: copy.turn for copy in row.scores.copies}
+
+    def source(picture: str | Image | None) -> str | None:
+        if isinstance(picture, str):
+            return f"/pictures/{row.entry.id}/{picture}.png"
+        return data_uri(png_bytes(picture)) if picture else None
+
+    return [
+        {
+            "episode": episode,
+            "score": scores[episode.id].score if scores else None,
+            "by_turn": scores[episode.id].by_turn if scores else [],
+            "copy": copies.get(episode.id),
+            "panels": contents.game.view(episode),
+            "source": source,
+        }
+        for episode in contents.transcript.episodes
+    ]
