@@ -73,6 +73,8 @@ class Members:
             yield bytes(pending)
 
     def _blocks(self, name: str, limit: int) -> Iterator[bytes]:
+        if self._archive.fp is None:  # or it would be reported as damage
+            raise ValueError("The archive has been closed.")
         entry = self._entries.get(name)
         if entry is None:
             raise Fault("The archive has no such file.")
