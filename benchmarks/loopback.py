@@ -123,7 +123,7 @@ def speed(server: OpenAIServer, folder: Path, inspect_python: str | None) -> Non
     for name, result in results.items():
         print(
             f"{name:<11} {result.wall:6.1f} s = {result.wall / best:.3f} x ideal, "
-            f"{1000 * result.cpu / episodes / turns:5.1f} ms of CPU a turn, {result.megabytes:.0f} MB"
+            f"{1000 * result.cpu / episodes / turns:5.1f} ms of CPU a turn"
         )
 
 
