@@ -82,7 +82,7 @@ def play(
 ) -> Run:
     """Play a game into the folder `out`, or resume it there. Arguments are `irg run`'s flags.
 
-    A player is a spec or a callable. `settings` are the game's: `max_turns`, `budget`, `mode`.
+    A player is a spec or a callable. `settings` are the game's: `max_turns`, `budget` and so on.
     Without `out`, a new folder is made under `runs/`, so that paid calls are never thrown away.
     """
     sources: dict[str, PlayerSource | None] = dict(players or {})
