@@ -50,7 +50,7 @@ def build_dataset(
             write_part(scratch, "targets", split, COLUMNS, progress(made, split, count))
             for split, (made, count) in splits.items()
         ]
-        parts += _preference_parts(votes)
+        parts += preference_parts(votes)
         _install(scratch, out, parts, card_text(parts, seed, recipes() * (seed is None), votes))
         if seed is None:
             # Some photographs are under the LGPL, whose text must travel with them.
@@ -66,7 +66,7 @@ def matches_release(parts: Sequence[Part]) -> bool:
     return all(built[split] == shipped.get(split) for split in PER_CATEGORY)
 
 
-def _preference_parts(votes: Preferences) -> Iterator[Part]:
+def preference_parts(votes: Preferences) -> Iterator[Part]:
     for split, paths in votes.data_files.items():
         yield Part(
             config=votes.config,

@@ -1,3 +1,4 @@
+import re
 import runpy
 import sys
 
@@ -8,12 +9,16 @@ from irg_bench.targets import load_targets
 from tests.conftest import ROOT
 
 
-@pytest.fixture
-def example(tmp_path, monkeypatch, capsys):
+@pytest.fixture(autouse=True)
+def in_scratch(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("evaluate.config.HF_METRICS_CACHE", str(tmp_path / "metrics"))
     monkeypatch.setattr("datasets.config.HF_DATASETS_CACHE", tmp_path / "datasets")
+    monkeypatch.setattr("datasets.config.HF_UPDATE_DOWNLOAD_COUNTS", False)
 
+
+@pytest.fixture
+def example(monkeypatch, capsys):
     def run(name, *arguments):
         monkeypatch.setattr(sys, "argv", [name, *map(str, arguments)])
         runpy.run_path(str(ROOT / "examples" / name), run_name="__main__")
@@ -38,3 +43,12 @@ def test_images_made_elsewhere_counts_missing_files_as_zero(example, tmp_path):
     printed = example("images_made_elsewhere.py", tmp_path)
     one_category = 100 / len({target.category for target in targets})
     assert printed.startswith(f"{one_category:.1f}, with {len(targets) - len(charts)} of ")
+
+
+@pytest.mark.parametrize("page", ["docs/metric.md", "cards/metric/README.md"])
+def test_the_pages_code_runs(page, capsys):
+    names = {}
+    for code in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.S):
+        exec(code, names)
+    assert capsys.readouterr().out.startswith("[100.0, 0.0]\n")
+    assert names["result"]["players"]["generator"]["name"] == "sketch"

@@ -3,16 +3,12 @@
 import pytest
 from huggingface_hub import HfApi, errors
 
-from tests.servers.hub import HubServer
-
 REPO = {"repo_id": "ada/data", "repo_type": "dataset"}
 
 
-@pytest.fixture
-def hub():
-    with HubServer(free=["bob"], page=2) as hub:
-        hub.api("ada").create_repo(**REPO)
-        yield hub
+@pytest.fixture(autouse=True)
+def dataset(hub):
+    hub.api("ada").create_repo(**REPO)
 
 
 def upload(api, path="a/b.zip", data=b"PK\0\0", **options):

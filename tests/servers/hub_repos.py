@@ -16,6 +16,7 @@ SDKS = ("gradio", "docker", "static")
 # A part of the Hub's list.
 LICENCES = {"apache-2.0", "bsd-2-clause", "bsd-3-clause", "mit", "gpl-3.0", "other", "unknown"}
 LICENCES |= {"cc0-1.0", "cc-by-4.0", "cc-by-sa-4.0", "cc-by-nc-4.0", "cc-by-nc-sa-4.0"}
+LICENCES |= {"cc-by-2.0", "cc-by-3.0", "cc-by-sa-3.0", "gpl-2.0", "lgpl-3.0"}
 
 
 class Refused(Exception):

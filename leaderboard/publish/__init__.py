@@ -1,0 +1,1 @@
+"""`irg publish`: the folders that become Hub repositories, and uploading them."""

@@ -1,0 +1,13 @@
+"""The files of the judge's repository."""
+
+from importlib import resources
+
+from irg_bench.files import card_path
+from irg_bench.judges.official.judge import RELEASES
+
+
+def judge_files() -> dict[str, bytes]:
+    """Its card, and the parameters of every released version."""
+    home = resources.files("irg_bench.judges.official")
+    files = {f"{name}.json": (home / f"{name}.json").read_bytes() for name in RELEASES}
+    return {"README.md": card_path("judge.md").read_bytes(), **files}
