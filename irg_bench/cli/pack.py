@@ -43,9 +43,11 @@ def pack(
     targets: TargetsOption = None,
 ) -> None:
     """Pack a run for a leaderboard, and check it as the board will."""
+    from rich.filesize import decimal
+
     submission = stated(names, trained_on_data, judge_used, notes)
     packed(folder.expanduser(), out.expanduser(), submission, targets)
-    print(f"Wrote {out} ({out.expanduser().stat().st_size / 1e6:.1f} MB).")
+    print(f"Wrote {out} ({decimal(out.expanduser().stat().st_size)}).")
 
 
 def stated(names: list[str] | None, trained: Answer, judged: Answer, notes: str) -> "Submission":

@@ -1,6 +1,11 @@
-"""`irg submit`, against loopback stand-ins for a board and for the Hub."""
+"""`irg submit`, against a real board, a scripted one, and a stand-in for the Hub."""
 
+import socket
+import threading
+
+import httpx2
 import pytest
+import uvicorn
 
 from irg_bench.errors import InputError
 from irg_bench.submitting import destination
@@ -30,6 +35,32 @@ def submit(irg, draft, pictures, hub):
         return irg("submit", source or draft.write(), "--to", to, "--targets", pictures, *options)
 
     return submit
+
+
+@pytest.fixture
+def real_board(targets, tmp_path):
+    from leaderboard.board import Board
+    from leaderboard.server import make_app
+
+    app = make_app(Board(tmp_path / "store", targets=targets))
+    server = uvicorn.Server(uvicorn.Config(app, log_config=None))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        server.should_exit = True
+        thread.join()
+
+
+def test_a_real_board_stores_it_once_and_shows_it_where_we_say(submit, draft, real_board):
+    first = submit(real_board)
+    assert "The board has stored this archive" in first.stdout
+    page = first.stdout.split()[-1]
+    assert "acme:painter" in httpx2.get(page, trust_env=False).text
+    draft.header["players"]["generator"]["name"] = "mine"
+    again = submit(real_board)
+    assert "already had this archive" in again.stdout
+    assert again.stdout.split()[-1] == page
 
 
 def test_the_archive_is_the_body_and_no_token_goes_with_it(submit, draft):
