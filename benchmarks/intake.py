@@ -67,9 +67,9 @@ def main() -> None:
     parser.add_argument("--limit", type=int, help="fewer targets, for a quick trial")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        file, store = Path(folder, "full.zip"), Path(folder, "store")
-        renderings = write_archive(file, options.limit)
-        print(f"{renderings} renderings, {file.stat().st_size / 1e6:.0f} MB", flush=True)
+        file, store = f"{folder}/full.zip", f"{folder}/store"
+        renderings = write_archive(Path(file), options.limit)
+        print(f"{renderings} renderings, {Path(file).stat().st_size / 1e6:.0f} MB", flush=True)
         add = ["-m", "irg_bench", "leaderboard", "add", file, "--store", store]
         board = [sys.executable, *(["-c", STORE_ONLY, file, store] if options.no_score else add)]
         started = time.perf_counter()
