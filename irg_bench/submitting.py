@@ -187,9 +187,8 @@ def destination(to: str, *, send_token: bool = False) -> Board | SubmissionsData
     secure = url.scheme == "https"
     if send_token and not (secure or _is_loopback(url.host)):
         raise InputError("--send-token needs an https address, or others could read the token.")
-    wanted = send_token or (secure and url.host.endswith(".hf.space"))
     address = str(url.copy_with(query=None, fragment=None)).rstrip("/")
-    return Board(address, _token() if wanted else None)
+    return Board(address, _token() if send_token else None)
 
 
 def _token() -> str:

@@ -5,6 +5,8 @@ import gzip
 from pathlib import Path
 from typing import Any
 
+_LONGEST_TOKEN = 128
+
 
 @functools.cache
 def _tokenizer() -> Any:
@@ -22,6 +24,7 @@ def count_tokens(text: str) -> int:
 
 def cut_to_budget(text: str, budget: int) -> str:
     """The start of `text` that fits in `budget` tokens, ending on a whole character."""
+    text = text[: (budget + 2) * _LONGEST_TOKEN]  # a megabyte would take seconds to count
     # Cutting can change how the last word splits, so count again until it fits.
     while len(offsets := _tokenizer().encode(text).offsets) > budget:
         text = text[: min(offsets[budget][0], len(text) - 1)].rstrip()

@@ -32,7 +32,7 @@ def submit(
     targets: TargetsOption = None,
     send_token: Annotated[
         bool,
-        typer.Option("--send-token", help="Send your Hub token to a board that is not a Space."),
+        typer.Option("--send-token", help="Sign in to the board with your Hub token."),
     ] = False,
 ) -> None:
     """Send a run to a leaderboard, and print where to follow the result."""

@@ -1,9 +1,11 @@
 """`run.json`: what a run is, and how another differs from it."""
 
 from collections.abc import Collection, Iterator, Mapping
-from typing import Any
+from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict
+
+from irg_bench.targets.target import TargetSet
 
 FORMAT_VERSION = 1
 
@@ -17,6 +19,16 @@ class Dataset(BaseModel):
     content_hash: str
     #: How many targets the whole split has.
     size: int
+
+    @classmethod
+    def of(cls, targets: TargetSet) -> Self:
+        return cls(
+            name=targets.name,
+            config=targets.config,
+            split=targets.split,
+            content_hash=targets.content_hash,
+            size=len(targets.targets),
+        )
 
 
 class Selection(BaseModel):

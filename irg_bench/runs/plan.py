@@ -106,16 +106,9 @@ def make_plan(
         found = load_targets(targets, config=game.config, split=split)
     chosen = select(found.targets, categories, limit)
     _check_columns(players, chosen)
-    dataset = Dataset(
-        name=found.name,
-        config=found.config,
-        split=found.split,
-        content_hash=found.content_hash,
-        size=len(found.targets),
-    )
     ids = ids_hash([target.id for target in chosen])
     selection = Selection(category=sorted(set(categories)), limit=limit, ids_hash=ids)
-    return Plan(game, checked, seed, players, dataset, selection, chosen)
+    return Plan(game, checked, seed, players, Dataset.of(found), selection, chosen)
 
 
 def _check_columns(players: Mapping[str, Player], targets: Sequence[Target]) -> None:

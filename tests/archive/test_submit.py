@@ -86,21 +86,10 @@ def test_a_token_that_was_asked_for_does_not_follow_a_redirect(submit, hub):
     assert hub.token("bob") not in result.stdout + result.stderr
 
 
-@pytest.mark.parametrize(
-    ("to", "gets_it"),
-    [
-        ("https://ada-board.hf.space", True),
-        ("https://Ada-Board.HF.space/", True),
-        ("http://ada-board.hf.space", False),
-        ("https://ada.hf.space.example", False),
-        ("https://nothf.space", False),
-        ("https://board.example/.hf.space", False),
-        ("https://board.example#.hf.space", False),
-    ],
-)
-def test_only_a_space_over_https_is_given_the_token_unasked(hub, to, gets_it):
-    board = destination(to)  # which sends nothing
-    assert board.token == (hub.token("bob") if gets_it else None)
+def test_not_even_a_space_is_given_the_token_unasked(hub):
+    assert destination("https://ada-board.hf.space").token is None  # this sends nothing
+    board = destination("https://ada-board.hf.space", send_token=True)
+    assert board.token == hub.token("bob")
     assert hub.token("bob") not in repr(board)
 
 

@@ -122,13 +122,7 @@ def manifest_of(header: Header, table: Table, ids: list[str]) -> Manifest:
         settings=table.settings.model_dump(mode="json"),
         prompts_hash=header.prompts_hash or "",
         seed=header.seed,
-        dataset=Dataset(
-            name=targets.name,
-            config=targets.config,
-            split=targets.split,
-            content_hash=targets.content_hash,
-            size=len(targets.targets),
-        ),
+        dataset=Dataset.of(targets),
         selection=Selection(category=[], limit=None, ids_hash=ids_hash(ids)),
         players=players,
     )
