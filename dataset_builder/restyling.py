@@ -111,7 +111,11 @@ def restyled(
         font_scale=scale if "font" in names else 1,
         line_scale=rng.choice((0.6, 0.75, 1.4, 1.8)) if "line_width" in names else 1,
     )
-    image = category.draw(spec, style)
+    return restyled_pixels(category.draw(spec, style), names, rng)
+
+
+def restyled_pixels(image: Image.Image, names: Sequence[str], rng: random.Random) -> Image.Image:
+    """With those of the named restylings that need no specification."""
     for name, change in _ON_PIXELS.items():
         if name in names:
             image = change(image, rng)

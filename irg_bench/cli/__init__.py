@@ -8,6 +8,7 @@ import typer
 
 from irg_bench.cli import dataset, leaderboard
 from irg_bench.cli.compare import compare
+from irg_bench.cli.judge import app as judge_app
 from irg_bench.cli.pack import pack
 from irg_bench.cli.publish import publish
 from irg_bench.cli.report import report
@@ -27,6 +28,7 @@ app = typer.Typer(
 app.command()(run)
 app.command()(score)
 app.command()(report)
+app.add_typer(judge_app, name="judge")
 app.command()(compare)
 app.command()(vote)
 app.command()(pack)

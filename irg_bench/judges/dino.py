@@ -1,37 +1,39 @@
 """The `dino` judge: the cosine between DINOv2-small's class tokens for the two whole images."""
 
-import math
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import NDArray
 from PIL.Image import Image
 
 from irg_bench.errors import InputError
 from irg_bench.judges.judge import Judge, Verdict
+from irg_bench.judges.recent import Recent
+from irg_bench.judges.scale import to_score
 from irg_bench.players.specs import Spec
 
-#: Unrelated images seldom have a higher cosine; below it the scale flattens towards 0.
-_UNRELATED = 0.4
-_SOFTNESS = 0.1
+#: The cosine of unrelated images.
+_UNRELATED = 0.45
+
+
+def _direction(image: Image) -> NDArray[np.float64]:
+    from irg_bench.judges.backbone import embed
+
+    token: NDArray[np.float64] = embed(image).output[0].double().numpy()
+    return token / float(np.linalg.norm(token))
+
+
+_directions = Recent(_direction, 1000)
 
 
 class DinoJudge:
     name = "dino"
-    version = "1"
+    version = "2"
     note = ""
 
     def score(self, target: Image, renderings: Sequence[Image]) -> list[Verdict]:
-        from torch import cosine_similarity
-
-        from irg_bench.judges.backbone import embed
-
-        wanted = embed(target).output[0].double()
-        cosines = (cosine_similarity(wanted, embed(r).output[0].double(), 0) for r in renderings)
-        # Rounding makes an identical image's cosine exactly 1.
-        return [Verdict(100 * (_soft(round(float(c), 12)) / _soft(1))) for c in cosines]
-
-
-def _soft(cosine: float) -> float:
-    return math.log1p(math.exp((cosine - _UNRELATED) / _SOFTNESS))
+        cosines = [float(_directions(target) @ _directions(image)) for image in renderings]
+        return [Verdict(to_score(1 - c, 1 - _UNRELATED), raw=f"{c:.6f}") for c in cosines]
 
 
 def make(spec: Spec) -> Judge:

@@ -1,0 +1,83 @@
+"""The result of `irg judge check` in the terminal."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from irg_bench.report.table import table
+from irg_bench.terminal import console, printable
+
+Figures = Mapping[str, Any]
+
+
+def print_check(result: Figures) -> None:
+    out, judge = console(), result["judge"]
+    note = f", {judge['note']}" if judge["note"] else ""
+    out.print(printable(f"Judge: {judge['name']} (version {judge['version']}{note})"))
+    if votes := result["votes"]:
+        out.print("\nAgreement with people's majority, with 95% intervals")
+        columns = (
+            "Source",
+            "Triplets",
+            "Accuracy %",
+            "Kappa",
+            "Calibration error",
+            "Raters agree %",
+        )
+        out.print(table(columns, _vote_rows(votes)))
+        if result["probabilities"] != "own":
+            out.print("This judge states no probabilities, so they were fitted to these votes.")
+    else:
+        out.print("No votes were checked. Name some with --preferences SOURCE.")
+    if probes := result["probes"]:
+        out.print("\nKnown-answer probes, which are not human votes")
+        out.print(table(("Probes", "Count", "Holds %"), _comparison_rows(probes)))
+        out.print(table(("Image", "Count", "Mean score", "Lowest", "Highest"), _score_rows(probes)))
+    for name, part in [*votes.items(), *probes.items()]:
+        if part["unscored"]:
+            out.print(printable(f"{name}: {part['unscored']} unscored and left out. Run it again."))
+
+
+def _figure(figure: Figures, times: int = 100, digits: int = 1) -> str:
+    if figure["value"] is None:
+        return "–"
+    value, *ends = (f"{times * x:.{digits}f}" for x in (figure["value"], *(figure["ci95"] or ())))
+    return f"{value} ({' to '.join(ends)})" if ends else value
+
+
+def _vote_rows(votes: Figures) -> Iterator[list[str]]:
+    for source, whole in votes.items():
+        parts = whole["by_category"] if len(whole["by_category"]) > 1 else {}
+        named = {f"{source} ({whole['split']})": whole} | {f"  {n}": p for n, p in parts.items()}
+        for name, part in named.items():
+            error = part["calibration_error"]
+            yield [
+                name,
+                str(part["triplets"]),
+                _figure(part["accuracy"]),
+                _figure(part["kappa"], 1, 2),
+                "–" if error is None else f"{error:.3f}",
+                _figure(part["rater_agreement"]),
+            ]
+
+
+def _comparison_rows(probes: Figures) -> Iterator[list[str]]:
+    for family, whole in probes.items():
+        for comparison, figure in whole["comparisons"].items():
+            yield [f"{family}: {_words(comparison)}", str(figure["count"]), _figure(figure)]
+            if comparison != "faithful_beats_wrong":
+                continue
+            for label, parts in (("", whole["by_category"]), ("mistake: ", whole["by_mistake"])):
+                for name, part in parts.items():
+                    if len(parts) > 1 and (own := part["comparisons"].get(comparison)):
+                        yield [f"  {label}{name}", str(own["count"]), _figure(own)]
+
+
+def _score_rows(probes: Figures) -> Iterator[list[str]]:
+    for family, whole in probes.items():
+        for role, scores in sorted(whole["scores"].items(), key=lambda item: -item[1]["mean"]):
+            figures = (f"{scores[name]:.1f}" for name in ("mean", "min", "max"))
+            yield [f"{family}: {_words(role)}", str(scores["count"]), *figures]
+
+
+def _words(name: str) -> str:
+    return name.replace("_", " ")
