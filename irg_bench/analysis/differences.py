@@ -20,13 +20,13 @@ class Difference:
     #: How many targets have a score on both sides.
     targets: int
     p: float | None
-    p_holm: float | None
+    p_corrected: float | None
     targets_needed: int | None
 
     @property
     def sign(self) -> int:
         """1 or -1 if the difference is clear after correction, else 0."""
-        return clear_sign(self.estimate, self.p_holm)
+        return clear_sign(self.estimate, self.p_corrected)
 
 
 def clear_sign(estimate: Estimate, p: float | None) -> int:
@@ -40,19 +40,20 @@ def differences(family: Sequence[Values], strata: Strata) -> list[Difference]:
     sizes = [count(values) for values in family]
     found = [p if n > 1 else None for p, n in zip(_sign_flips(family, strata), sizes, strict=True)]
     results = []
-    for values, size, p, corrected in zip(family, sizes, found, holm(found), strict=True):
+    for values, size, p, adjusted in zip(family, sizes, found, corrected(found), strict=True):
         fit = stratified(values, strata)
         needed = targets_needed(fit.value, fit.error * math.sqrt(size), ALPHA / len(family))
-        results.append(Difference(fit.estimate, size, p, corrected, needed))
+        results.append(Difference(fit.estimate, size, p, adjusted, needed))
     return results
 
 
-def holm(found: Sequence[float | None]) -> list[float | None]:
+def corrected(found: Sequence[float | None]) -> list[float | None]:
     from statsmodels.stats.multitest import multipletests
 
     tested = [p for p in found if p is not None]
-    corrected = iter(multipletests(tested, method="holm")[1] if len(tested) > 1 else tested)
-    return [None if p is None else float(next(corrected)) for p in found]
+    with np.errstate(divide="ignore"):  # statsmodels takes the logarithm of 1 - p
+        adjusted = iter(multipletests(tested, method="holm-sidak")[1] if tested[1:] else tested)
+    return [None if p is None else float(next(adjusted)) for p in found]
 
 
 def targets_needed(difference: float, spread: float, alpha: float = ALPHA) -> int | None:

@@ -15,6 +15,8 @@ from scipy import special
 
 Values: TypeAlias = NDArray[np.float64]
 Strata: TypeAlias = NDArray[np.intp]
+#: A variance and its degrees of freedom.
+Spread: TypeAlias = tuple[float, int]
 
 ALPHA = 0.05
 
@@ -53,19 +55,22 @@ class Welch:
         return float(2 * special.stdtr(self.freedom, -abs(self.value) / self.error))
 
 
-def welch(groups: Sequence[Values], weights: Sequence[float]) -> Welch:
+def welch(groups: Sequence[Values], weights: Sequence[float], lent: Spread | None = None) -> Welch:
+    """A group of one borrows `lent`, or as in the headline the spread of all groups."""
     if not groups:
         return Welch(math.nan, math.nan, 0)
     value = float(np.dot(weights, [group.mean() for group in groups]))
     everything = np.concatenate(groups)
-    if len(everything) < 2:
+    if lent is None and len(everything) < 2:
         return Welch(value, math.nan, 0)
-    # As in the headline, a group of one borrows the spread of all.
-    spreads = [group if len(group) > 1 else everything for group in groups]
-    sizes = np.array([len(group) for group in groups])
-    shares = np.square(weights) * np.array([s.var(ddof=1) for s in spreads]) / sizes
-    freedom = satterthwaite(shares, np.array([len(s) - 1 for s in spreads]))
-    return Welch(value, math.sqrt(shares.sum()), min(freedom, len(everything) - 1))
+    lent = lent or _spread(everything)
+    variances, freedoms = np.array([_spread(g) if len(g) > 1 else lent for g in groups]).T
+    shares = np.square(weights) * variances / [len(group) for group in groups]
+    return Welch(value, math.sqrt(shares.sum()), min(satterthwaite(shares, freedoms), lent[1]))
+
+
+def _spread(values: Values) -> Spread:
+    return float(values.var(ddof=1)), len(values) - 1
 
 
 def satterthwaite(variances: Values, freedoms: NDArray[Any]) -> float:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from irg_bench.analysis.differences import holm
+from irg_bench.analysis.differences import corrected
 from irg_bench.analysis.estimates import Estimate, Values, Welch
 from irg_bench.analysis.lexicon import KINDS
 from irg_bench.analysis.study import Condition, Level, Study, turn_scores
@@ -43,7 +43,7 @@ class Followed:
     unadjusted: float | None
     adjusted: Estimate
     p: float | None
-    p_holm: float | None = None
+    p_corrected: float | None = None
 
 
 def followed_by_gains(
@@ -55,7 +55,9 @@ def followed_by_gains(
         if judged := [c for c in own if _judged(c)]:
             by_speaker[condition.levels[role]].append(_adjust(study, judged, firsts))
     rows = [row for name, parts in by_speaker.items() for row in _fit(name, parts)]
-    return [replace(r, p_holm=p) for r, p in zip(rows, holm([r.p for r in rows]), strict=True)]
+    return [
+        replace(r, p_corrected=p) for r, p in zip(rows, corrected([r.p for r in rows]), strict=True)
+    ]
 
 
 @dataclass(frozen=True)

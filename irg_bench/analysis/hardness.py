@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from irg_bench.analysis.differences import holm
-from irg_bench.analysis.estimates import Estimate, Values, count, known, welch
+from irg_bench.analysis.differences import corrected
+from irg_bench.analysis.estimates import Estimate, Spread, Values, count, known, welch
 from irg_bench.analysis.study import Study, Unanswered, pooled
 
 
@@ -18,7 +18,7 @@ class Group:
     score: Estimate
     #: Its score minus the mean of the other groups'.
     against_others: Estimate
-    p_holm: float | None
+    p_corrected: float | None
 
 
 @dataclass(frozen=True)
@@ -65,11 +65,13 @@ def _comparable(sets: Sequence[frozenset[str]]) -> frozenset[str]:
 def _groups(cells: Mapping[str, list[Values]]) -> list[Group]:
     """Each group has one array of scores for each category that it spans."""
     everything = [cell for own in cells.values() for cell in own]
+    lent = _spread_within(everything)
     others = max(len(cells) - 1, 1)
     contrasts = [
         welch(
             everything if len(cells) > 1 else [],
             [(1 if n == name else -1 / others) / len(own) for n, own in cells.items() for _ in own],
+            lent,
         )
         for name in cells
     ]
@@ -79,15 +81,23 @@ def _groups(cells: Mapping[str, list[Values]]) -> list[Group]:
         Group(
             name,
             sum(map(len, own)),
-            welch(own, [1 / len(own)] * len(own)).estimate.within(0, 100),
+            welch(own, [1 / len(own)] * len(own), lent).estimate.within(0, 100),
             contrast.estimate,
             p,
         )
         for (name, own), contrast, p in zip(
-            cells.items(), contrasts, holm(found) if len(cells) > 2 else found, strict=True
+            cells.items(), contrasts, corrected(found) if len(cells) > 2 else found, strict=True
         )
     ]
     return sorted(groups, key=lambda group: group.score.value or 0)
+
+
+def _spread_within(cells: Sequence[Values]) -> Spread | None:
+    """The cells' pooled variance and its degrees of freedom, if a cell needs them."""
+    freedom = sum(len(cell) - 1 for cell in cells)
+    if not freedom or all(len(cell) > 1 for cell in cells):
+        return None
+    return float(sum(len(cell) * cell.var() for cell in cells)) / freedom, freedom
 
 
 def _mean(values: Values) -> float | None:

@@ -1,7 +1,7 @@
 """Which matters more? Each factor's share of the variance of an episode's final score.
 
 A share is the squared length of a vector of effects, in units of the scores' spread. The jackknife
-gives that vector's covariance, and the noncentral F distribution an interval that holds near zero.
+gives that vector's covariance, and the noncentral chi-square an interval that holds near zero.
 """
 
 import itertools
@@ -152,13 +152,10 @@ def _share(vectors: Values, strata: Strata) -> Estimate:
         # The scaled noncentral chi-square with the mean and variance of the squared length.
         scale = (across + 2 * share * along) / (noise + 2 * share)
         dimensions, distance = noise / scale, share / scale
-        if dimensions + distance < 2000:
-            chance = special.ncfdtr(dimensions, freedom, distance, observed / noise)
-            if not math.isnan(chance):
-                return float(chance)
-        # Far from zero the length is all but normal, and scipy's series is slow or fails.
-        gap = math.sqrt(observed) - math.sqrt(share + noise)
-        return float(special.stdtr(freedom, gap / math.sqrt(scale)))
+        if distance < 1e4:
+            return float(special.chndtr(observed / scale, dimensions, distance))
+        # Far from zero the length is all but normal, and scipy's series is slow.
+        return float(special.ndtr((math.sqrt(observed) - math.sqrt(share + noise)) / scale**0.5))
 
     def bound(observed: float, chance: float) -> float:
         def excess(share: float) -> float:
@@ -168,6 +165,8 @@ def _share(vectors: Values, strata: Strata) -> Estimate:
             return float(excess(0) > 0)
         return float(optimize.brentq(excess, 0, 1, xtol=1e-9))
 
+    # The covariance is itself an estimate, so the tails are thinned as Student's t would.
+    tail = float(special.ndtr(special.stdtrit(freedom, ALPHA / 2)))
     # Effects smaller than chance alone gives must not shrink the interval to nothing.
-    low, high = bound(seen, 1 - ALPHA / 2), bound(max(seen, noise), ALPHA / 2)
+    low, high = bound(seen, 1 - tail), bound(max(seen, noise), tail)
     return Estimate(value, (min(low, value), max(high, value)))

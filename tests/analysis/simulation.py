@@ -126,9 +126,8 @@ def talk(rng, listed, usual, helps=0.0, turns=6, **options):
         own, messages = [level + rng.normal(0, 8)], ["A picture."]
         for _ in range(turns - 1):
             spatial = rng.random() < (0.8 if own[-1] < 50 else 0.2)
-            messages.append(
-                "Move it. " * spatial + ("Darken it." if rng.random() < 0.3 else "Try it.")
-            )
+            other = "Darken it." if rng.random() < 0.3 else "Try it."
+            messages.append(("Move it. " if spatial else "Fix it. ") + other)
             own.append(level + rng.normal(0, 8) + helps * spatial)
         scores.append(own)
         said.append(messages)

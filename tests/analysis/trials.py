@@ -85,6 +85,9 @@ def words(rng, size):
     for row in found.followed:
         if row.adjusted.ci95:
             yield f"Gain after {row.kind} words, no effect", row.adjusted, 0
+    helped = vocabulary(made.study(made.talk(rng, listed, made.ease(rng, listed), helps=6)))
+    if helped.followed[0].adjusted.ci95:
+        yield "Gain after spatial words that help", helped.followed[0].adjusted, 6
 
 
 TRIALS = (difference, shares, turns, groups, budget, words)

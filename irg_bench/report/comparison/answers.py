@@ -24,7 +24,7 @@ _NEEDED_NOTE = "Needed: the targets that would show a true difference of this si
 
 
 def _tested(difference: Difference) -> list[Cell]:
-    return [difference.estimate, difference.p_holm, difference.targets]
+    return [difference.estimate, difference.p_corrected, difference.targets]
 
 
 def standings(rows: Sequence[Standing]) -> Table:
@@ -205,7 +205,7 @@ def hardness(found: Hardness) -> Answer:
 def _groups(name: str, title: str, groups: Sequence[Group], note: str) -> Answer:
     if len(groups) < 2:
         return
-    hard = [g.name for g in groups if clear_sign(g.against_others, g.p_holm) < 0]
+    hard = [g.name for g in groups if clear_sign(g.against_others, g.p_corrected) < 0]
     yield (
         f"Clearly harder than the mean of the other {name}: {', '.join(hard)}."
         if hard
@@ -215,7 +215,7 @@ def _groups(name: str, title: str, groups: Sequence[Group], note: str) -> Answer
         name,
         f"{name.capitalize()}, hardest first",
         [Column(title), Column("Score", "score"), Column("Minus others", "score"), *_TESTED[1:]],
-        [[g.name, g.score, g.against_others, g.p_holm, g.targets] for g in groups],
+        [[g.name, g.score, g.against_others, g.p_corrected, g.targets] for g in groups],
         note,
     )
 
@@ -282,7 +282,7 @@ def vocabulary(found: Vocabulary) -> Answer:
     clear = [
         f"{row.kind} from {row.name}, {shown(row.adjusted)}"
         for row in found.followed
-        if clear_sign(row.adjusted, row.p_holm)
+        if clear_sign(row.adjusted, row.p_corrected)
     ]
     if all(row.adjusted.value is None for row in found.followed):
         yield (
@@ -304,7 +304,7 @@ def vocabulary(found: Vocabulary) -> Answer:
             Column("p", "p"),
         ],
         [
-            [r.name, r.kind, r.corrections, r.unadjusted, r.adjusted, r.p_holm]
+            [r.name, r.kind, r.corrections, r.unadjusted, r.adjusted, r.p_corrected]
             for r in found.followed
         ],
         "Low scores tend to rise whatever is said. Adjusted allows for the scores so far, the "

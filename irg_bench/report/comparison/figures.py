@@ -78,7 +78,16 @@ def _saved(name: str, caption: str, figure: Figure) -> Plot:
 
 def _scores(comparison: Comparison) -> _Drawn:
     rows = comparison.conditions
-    figure = _dots([r.label for r in rows], {"": [r.score for r in rows]}, "Final score")
+    labels, series = [row.label for row in rows], {"": [row.score for row in rows]}
+    scores = {(row.players, row.protocol): row.score for row in rows}
+    players, protocols = (list(dict.fromkeys(names)) for names in zip(*scores, strict=True))
+    if len(protocols) > 1 and 1 < len(players) <= len(_COLOURS):
+        labels = [protocol or "no control" for protocol in protocols]
+        series = {
+            pair: [scores.get((pair, protocol), Estimate(None)) for protocol in protocols]
+            for pair in sorted(players)
+        }
+    figure = _dots(labels, series, "Final score")
     yield "scores", "Final scores, with 95% intervals.", figure
 
 
@@ -196,7 +205,7 @@ def _look(number: int) -> dict[str, Any]:
 def _dots(labels: Sequence[str], series: Mapping[str, Sequence[Estimate]], measure: str) -> Figure:
     """A row a label, with a dot and a bar for each series."""
     labels = [_wrapped(label, 56) for label in labels]
-    lines = max(len(series), *(label.count("\n") + 1 for label in labels))
+    lines = max(0.7 * len(series), *(label.count("\n") + 1 for label in labels))
     figure = _figure(0.6 + len(labels) * (0.08 + 0.12 * lines) + _legend_height(list(series)))
     axes = figure.add_subplot()
     for number, (name, estimates) in enumerate(series.items()):
@@ -209,7 +218,10 @@ def _dots(labels: Sequence[str], series: Mapping[str, Sequence[Estimate]], measu
     axes.set(ylim=(len(labels) - 0.4, -0.6), xlabel=measure)
     axes.spines["left"].set_visible(False)
     axes.tick_params(left=False)
-    axes.grid(axis="both" if len(labels) > 8 else "x")
+    axes.grid(axis="x")
+    if len(series) > 1 or len(labels) > 8:
+        for row in range(0, len(labels), 2):
+            axes.axhspan(row - 0.5, row + 0.5, color="#f3f4f7", linewidth=0, zorder=0)
     _legend(figure)
     return figure
 

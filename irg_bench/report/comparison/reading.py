@@ -66,7 +66,8 @@ def _is_quick(
     for name, folder in folders.items():
         game, log = folder.game, VerdictLog(judge, folder.scores_path)
         pairs = {pair for e in episodes[name] if e.finished for pair in game.comparisons(e)}
-        left += len(pairs - {(str(r.get("target")), str(r.get("rendering"))) for r in log.read()})
+        kept = [record for record in log.read() if record.get("score") is not None]
+        left += len(pairs - {(str(r.get("target")), str(r.get("rendering"))) for r in kept})
     return left <= _QUICK_RENDERINGS
 
 
