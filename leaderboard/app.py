@@ -18,12 +18,13 @@ def make_blocks(board: Board) -> gr.Blocks:
     blocks = gr.Blocks(
         title="irg-bench leaderboard", analytics_enabled=False, delete_cache=(600, 3600)
     )
+    # With this set, the page would fetch a header and its fonts from other hosts.
+    blocks.space_id = None
     with blocks:
         gr.Navbar(main_page_name="Ranking")
         _by_table(blocks, board, _ranking)
-    with blocks.route("Grid"):
-        _by_table(blocks, board, lambda standings, table: views.grid(table))
     for name, build in {
+        "Grid": _grid,
         "Curves": _curves,
         "Episodes": _episodes,
         "Compare": _compare,
@@ -32,6 +33,7 @@ def make_blocks(board: Board) -> gr.Blocks:
         "About": _about,
     }.items():
         with blocks.route(name):
+            gr.Navbar(main_page_name="Ranking")
             build(blocks, board)
     blocks.queue(default_concurrency_limit=4, api_open=False)
     return blocks
@@ -39,6 +41,10 @@ def make_blocks(board: Board) -> gr.Blocks:
 
 def _ranking(standings: Standings, table: Table | None) -> str:
     return views.ranking(standings, table) + views.unranked(standings)
+
+
+def _grid(blocks: gr.Blocks, board: Board) -> None:
+    _by_table(blocks, board, lambda standings, table: views.grid(table))
 
 
 def _by_table(

@@ -12,7 +12,7 @@ from irg_bench.games.game import Game
 from irg_bench.games.registry import get_game
 from irg_bench.images import MAX_BYTES, ImageError, image_hash, load_image
 from irg_bench.runs.archive.problems import Problems
-from irg_bench.runs.archive.standard import shipped_targets
+from irg_bench.runs.archive.standard import RANKED_SPLIT, SHIPPED_SPLITS, shipped_targets
 from irg_bench.runs.archive.zips import open_zip
 from irg_bench.targets import TargetSet
 from leaderboard.records import Entry, Transcript
@@ -32,7 +32,9 @@ class Contents:
 
     @property
     def targets(self) -> TargetSet:
-        return self.own_targets or shipped_targets(self.game.config, self.entry.conditions.split)
+        played = self.entry.conditions.split
+        split = played if played in SHIPPED_SPLITS else RANKED_SPLIT
+        return self.own_targets or shipped_targets(self.game.config, split)
 
     @contextlib.contextmanager
     def pictures(self) -> Iterator[Callable[[str], Image]]:

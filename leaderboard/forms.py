@@ -21,7 +21,7 @@ QUIET: dict[str, Any] = {"show_progress": "hidden", "api_visibility": "private"}
 _LEAST_SECONDS = 0.5
 _SIDES: dict[Side, str] = {"left": "Left", "tie": "Tie", "right": "Right"}
 # Storage is refused in some private windows, and the name then lasts for one page.
-_REMEMBER_NAME = "(name) => { try { localStorage.irgName = name; } catch {} }"
+_REMEMBER_NAME = "(name) => { try { if (name) localStorage.irgName = name; } catch {} }"
 _RECALL_NAME = """() => {
   const guest = "guest-" + Math.random().toString(36).slice(2, 8);
   try { return (localStorage.irgName ||= guest); } catch { return guest; }
@@ -43,13 +43,13 @@ class _Visitor:
         #: What an event must send beside its own inputs, first.
         self.inputs: list[Any] = []
         if on_space:
-            gr.LoginButton(size="md")
+            gr.LoginButton(size="md", icon=None)
             return
         info = (
             "This board has no sign-in. Use one name, so that you never vote on your own entries."
         )
         self.inputs = [gr.Textbox(label="Your name", info=info, max_length=64, elem_id="irg-name")]
-        self.inputs[0].input(None, self.inputs, js=_REMEMBER_NAME)
+        self.inputs[0].change(None, self.inputs, js=_REMEMBER_NAME)
 
     def arrival(self, blocks: gr.Blocks) -> Any:
         """The event after which the name is known."""
@@ -129,7 +129,8 @@ def vote(blocks: gr.Blocks, board: Board) -> None:
         left, right = ("a", "b") if drawn.left == "a" else ("b", "a")
         sources = [views.data_uri(files[place]) for place in ("target", left, right)]
         count = len(votes.votes_by(board, user))
-        html = views.render("vote.html", sources=sources, remark=remark, count=count)
+        credit = votes.credit(board, drawn.pair)
+        html = views.render("vote.html", sources=sources, remark=remark, count=count, credit=credit)
         return html, drawn, gr.update(visible=True)
 
     def choose(side: Side, user: str, drawn: votes.Trial | None) -> Any:

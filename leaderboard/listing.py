@@ -26,8 +26,8 @@ def print_standings(standings: Standings) -> None:
         )
         for row in table.rows:
             figures = number(row.summary["score"]), span(row.summary["ci95"])
-            rank = f"{row.rank} ({wording.rank_range(row)})"
-            listed.add_row(rank, printable(row.entry.title), *figures, row.trust, row.entry.id)
+            title = printable(row.entry.title)
+            listed.add_row(wording.rank(row), title, *figures, row.trust, row.entry.id)
         out.print(listed)
     for row in standings.rows.values():
         if row.status != "ranked":

@@ -112,7 +112,7 @@ def standings(
                 groups[entry.conditions.key, label].append(row)
 
     # Groups were opened in the order of their first entries, so the newest conditions are last.
-    order = sorted(reversed(groups), key=lambda group: group[1] != judge)
+    order = sorted(list(groups)[::-1], key=lambda group: group[1] != judge)
     tables = [Table(groups[g][0].entry.conditions, g[1], _ranked(groups[g])) for g in order]
     ranked = {row.entry.id: row for t in tables if t.judge == judge for row in t.rows}
     return Standings(judge, tables, ranked | {i: r for i, r in rows.items() if i not in ranked})

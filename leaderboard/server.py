@@ -6,11 +6,13 @@ import shutil
 import socket
 import threading
 import time
+import warnings
 from collections.abc import Callable
 
 import gradio
 import uvicorn
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI, HTTPException
+from starlette.requests import HTTPConnection
 
 from irg_bench.errors import InputError
 from irg_bench.runs.archive import MAX_ARCHIVE_BYTES
@@ -53,6 +55,7 @@ def serve(
 
 
 def make_app(board: Board) -> FastAPI:
+    warnings.filterwarnings("ignore", "SSR mode is not supported")  # said even when it is off
     app = FastAPI(openapi_url=None)
     app.include_router(router(board))
     return gradio.mount_gradio_app(
@@ -62,9 +65,10 @@ def make_app(board: Board) -> FastAPI:
         # Gradio's own themes fetch their fonts from another host.
         theme=gradio.themes.Base(
             primary_hue="blue", font=["system-ui", "sans-serif"], font_mono=["monospace"]
-        ),
+        ).set(body_text_color_subdued="*neutral_600"),
         head=f"<style>{views.STYLE}</style><script>{views.SCRIPT}</script>",
         footer_links=[],
+        app_kwargs={"dependencies": [Depends(_upload_needs_sign_in)] if board.on_space else []},
         max_file_size=MAX_ARCHIVE_BYTES,
         blocked_paths=[str(board.store.path)],
         show_error=False,
@@ -74,6 +78,13 @@ def make_app(board: Board) -> FastAPI:
         mcp_server=False,
         pwa=False,
     )
+
+
+def _upload_needs_sign_in(connection: HTTPConnection) -> None:
+    """Gradio takes a file as soon as it is chosen, so anybody could fill the disk."""
+    is_upload = connection.url.path.rstrip("/").endswith("/upload")
+    if is_upload and "oauth_info" not in connection.session:
+        raise HTTPException(401, "Sign in with your Hub account first.")
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -99,6 +99,13 @@ def pictures(board: Board, pair: Pair) -> dict[str, bytes]:
     return found
 
 
+def credit(board: Board, pair: Pair) -> str:
+    """The target's, which a photograph's licence may require beside it."""
+    episodes = board.contents(board.row(str(pair.a.system)).entry).transcript.episodes
+    episode = next(episode for episode in episodes if pair.target in episode.target_images)
+    return " · ".join(filter(None, (episode.credit, episode.license)))
+
+
 def write_study(board: Board, folder: Path) -> int:
     """Write the votes as a study's folder, leaving out hidden entries. Returns their number."""
     if folder.exists() and any(folder.iterdir()):

@@ -27,6 +27,11 @@ def rank_range(row: Row) -> str:
     return str(best) if best == worst else f"{best}–{worst}"
 
 
+def rank(row: Row) -> str:
+    spread = rank_range(row)
+    return spread if spread == str(row.rank) else f"{row.rank} ({spread})"
+
+
 def rerun(found: Rerun) -> str:
     return (
         f"A maintainer's re-run on {found.episodes} private targets scored {number(found.score)} "

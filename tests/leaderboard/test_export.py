@@ -1,0 +1,63 @@
+import csv
+import io
+
+import pyarrow.parquet
+
+from irg_bench.runs.archive import Submission
+from leaderboard import results
+from tests.leaderboard.boards import add
+
+FORMULAS = {"describer": "=HYPERLINK(1);+SUM(2)", "generator": "@模型"}
+
+
+def test_names_are_no_formulas_in_the_csv_and_unchanged_in_parquet(board, maker):
+    row = add(board, maker.archive("formulas", said=Submission(names=FORMULAS), seed=30))
+    [line] = csv.DictReader(io.StringIO(results.as_csv(board.standings()).decode("utf-8-sig")))
+    assert (line["describer"], line["generator"]) == ("'=HYPERLINK(1);'+SUM(2)", "'@模型")
+    assert float(line["score"]) == row.summary["score"]
+    assert float(line["gain"]) == row.summary["measures"]["gain"]
+    [kept] = pyarrow.parquet.read_table(
+        io.BytesIO(results.as_parquet(board.standings()))
+    ).to_pylist()
+    assert {role: kept[role] for role in FORMULAS} == FORMULAS
+
+
+def test_an_empty_export_explains_itself(command, tmp_path):
+    assert command("export", "--out", tmp_path / "site").exit_code == 0
+    assert "Nothing is ranked yet" in (tmp_path / "site" / "index.html").read_text()
+
+
+def test_exporting_again_removes_a_hidden_entry_and_spares_other_files(
+    board, maker, command, tmp_path
+):
+    site, id = tmp_path / "site", add(board, maker.seeded(1)).entry.id
+    command("export", "--out", site)
+    (site / "submissions" / "mine.html").write_text("mine")
+    command("hide", id)
+    command("export", "--out", site)
+    assert [file.name for file in site.glob("submissions/*")] == ["mine.html"]
+    assert not any(b"Describer 1" in file.read_bytes() for file in site.glob("*.*"))
+
+    (site / "index.html").write_text("my home page")
+    assert command("export", "--out", site).exit_code == 2
+
+
+def test_the_static_ranking_sorts_and_holds_a_partner_fixed(
+    board, maker, command, tmp_path, browser
+):
+    for seed in (1, 2, 3):
+        add(board, maker.seeded(seed))
+    command("export", "--out", tmp_path / "site")
+    page = browser.new_page(viewport={"width": 390, "height": 800})
+    page.goto((tmp_path / "site" / "index.html").as_uri())
+    names = page.locator(".irg-ranking tbody tr:visible td:nth-child(2) a")
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+    for expected in ("123", "321"):
+        page.get_by_role("button", name="Describer").click()
+        assert [name.strip()[-1] for name in names.all_inner_texts()] == list(expected)
+    page.select_option("select[name=generator]", "Generator 1")
+    assert [name.strip() for name in names.all_inner_texts()] == ["Describer 3", "Describer 1"]
+    names.first.click()
+    assert "Describer 3" in page.inner_text("h1")
+    page.close()
