@@ -131,10 +131,15 @@ def _from_array(array: np.ndarray[Any, Any], name: str) -> Image.Image:
 def _eight_bits(array: np.ndarray[Any, Any], name: str, *, wide: bool) -> np.ndarray[Any, Any]:
     if array.dtype.kind == "f" and not np.isfinite(array).all():
         raise ImageError(f"{name} holds values that are not finite.")
-    unit = array.dtype.kind == "b" or (array.dtype.kind == "f" and array.max() <= 1.001)
-    top = 1 if unit else 65535 if wide or array.max() > 255 else 255
-    if array.min() < -0.001 or array.max() > top * 1.001:
-        raise ImageError(f"{name} holds values outside 0 to {top}. Rescale it.")
+    # Decoders and resampling overshoot a little, so floats get some slack and are then clipped.
+    is_float = array.dtype.kind == "f"
+    if array.dtype.kind == "b" or (is_float and array.max() <= 1.5):
+        top = 1
+    else:
+        top = 65535 if wide or (not is_float and array.max() > 255) else 255
+    slack = top * 0.5 * is_float
+    if array.min() < -slack / 2 or array.max() > top + slack:
+        raise ImageError(f"{name} holds values well outside 0 to {top}. Rescale it.")
     return np.asarray(np.rint(np.clip(array.astype(np.float32) * (255 / top), 0, 255)), np.uint8)
 
 

@@ -52,9 +52,11 @@ def clear_palette():
         (saved(Image.new("F", (8, 8), 0.5), "TIFF"), (128, 128, 128)),
         (saved(Image.new("CMYK", (8, 8), (255, 0, 0, 0)), "JPEG"), (0, 255, 255)),
         (np.full((8, 8, 3), 0.2), (51, 51, 51)),
+        (np.full((8, 8, 3), 1.01), (255, 255, 255)),
+        (np.full((8, 8, 3), 255.2), (255, 255, 255)),
         (np.full((8, 8), 7, np.uint8), (7, 7, 7)),
     ],
-    ids=range(14),
+    ids=range(16),
 )
 def test_every_colour_mode_becomes_rgb_on_white(file, colour):
     loaded = load_image(file)

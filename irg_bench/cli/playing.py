@@ -1,10 +1,7 @@
 """What `irg run` does with its flags: play, then score and report, and say what is left."""
 
-import contextlib
-import signal
 import sys
-import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -33,14 +30,13 @@ def play_and_report(config: Path | None, flags: Mapping[str, Any], score: bool, 
         return
     if not common.out:
         raise InputError("Say where the run goes, with --out DIR.")
-    out, is_grid = Path(common.out).expanduser(), bool(cells[0].name)
+    out, is_grid = Path(common.out).expanduser().absolute(), bool(cells[0].name)
     try:
-        with _termination_as_ctrl_c():
-            if is_grid:
-                folders, stopped = play_study(study, out, limits, Progress())
-            else:
-                folder, stopped = start(study.plan(cells[0]), out, limits, Progress())
-                folders = [folder]
+        if is_grid:
+            folders, stopped = play_study(study, out, limits, Progress())
+        else:
+            folder, stopped = start(study.plan(cells[0]), out, limits, Progress())
+            folders = [folder]
         if stopped:
             _leave_undone(f"Stopped. {stopped}")
         judged = not score or _score_and_report(folders, out if is_grid else None)
@@ -51,7 +47,9 @@ def play_and_report(config: Path | None, flags: Mapping[str, Any], score: bool, 
     if not judged:
         raise typer.Exit(1)
     if not score:
-        print(f"Every episode is finished. Next: irg {'compare' if is_grid else 'score'} {out}")
+        print(
+            f"Every episode is finished. Next: irg {'compare' if is_grid else 'score'} {common.out}"
+        )
 
 
 def _score_and_report(folders: Sequence[RunFolder], study: Path | None) -> bool:
@@ -84,20 +82,3 @@ def _leave_undone(reason: str) -> NoReturn:
     print(printable(reason), file=sys.stderr)
     print("Finished calls are saved. Run the command again to continue.", file=sys.stderr)
     raise typer.Exit(1)
-
-
-@contextlib.contextmanager
-def _termination_as_ctrl_c() -> Iterator[None]:
-    """A job queue's warning, or a closed terminal, also waits for the calls in flight."""
-    numbers = []
-    if threading.current_thread() is threading.main_thread():
-        numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    # A signal that is ignored, as under nohup, stays so.
-    numbers = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
-    for number in numbers:
-        signal.signal(number, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        for number in numbers:
-            signal.signal(number, signal.SIG_DFL)

@@ -2,35 +2,65 @@
 
 import re
 
-_FENCE = re.compile(r"^[ \t]*(?:```|~~~)(?!done\b)[\w-]*[ \t]*$", re.MULTILINE | re.IGNORECASE)
-_TAG = re.compile(r"</?(?:answer|b|strong|code)>|\\(?:boxed|text)", re.IGNORECASE)
-_SENTENCE_END = re.compile(r"(?<=[.!?])[*_`\"')]*\s+|\n")
-_WORD = re.compile(r"[^\W_]+")
-_LEAD_INS = {"", "answer", "final answer", "status", "reply", "response"}
-_CORRECTION = re.compile(
-    r"(?:(?:now|please|next|then|also|just|but|finally|\d+) )*"
-    r"(?:add|adjust|align|change|darken|decrease|delete|draw|enlarge|extend|fix|flip|increase|"
-    r"lighten|lower|make|move|place|put|raise|recolou?r|redraw|reduce|remove|replace|resize|"
-    r"rotate|set|shift|shrink|swap|use) "
+_MARKUP = re.compile(
+    r"^[ \t]*(?:```|~~~)(?!done\b)[\w-]*[ \t]*$|</?(?:answer|b|strong|code)>|\\(?:boxed|text)"
+    r"|\b(?:(?:final )?answer|status|reply|response)\b[*_]*:",
+    re.MULTILINE | re.IGNORECASE,
 )
+_DECORATION = re.compile(r"[^\w\s.,;:!?—–'-]|_")
+_BREAK = r"[.!?\n,;:—–-]"
+_LAST = re.compile(rf"(^|{_BREAK})[ \t\r']*(done)[\s.!']*$", re.IGNORECASE)
+_FIRST = re.compile(r"\W*(done)[ \t\r']*([.!\n,:—–-])", re.IGNORECASE)
+_APPROVAL = re.compile(
+    r"(?<!to )(?<!not )(?<!n't )\bmatch|\b(?:identical|perfect|the same|looks? (?:good|right))"
+    r"|\b(?:no (?:more |further )?|nothing (?:\w+ ){1,3})(?:change|correct|fix|add)",
+    re.IGNORECASE,
+)
+_ORDER = re.compile(
+    r"\W*(?:(?:now|please|next|then|also|just|and|finally|\d+) )*"
+    r"(?:add|adjust|align|bring|change|colou?r|connect|darken|decrease|delete|draw|enlarge|erase|"
+    r"extend|fill|fix|flip|give|increase|label|lengthen|lighten|lower|make|mirror|move|paint|place|"
+    r"put|raise|recolou?r|redraw|reduce|remove|rename|replace|resize|reverse|rotate|set|shift|"
+    r"shorten|shrink|swap|turn|use|widen|write) (?!no |nothing|and |is |are |match)",
+    re.IGNORECASE,
+)
+_COMPLAINT = re.compile(
+    r"\b(?:should|must|needs?|missing|too|wrong|but|though|however|except)\b", re.IGNORECASE
+)
+_DENIAL = re.compile(r"\b(?:no|nothing|none)\b|\b(?:not|don't) need", re.IGNORECASE)
+_MINOR = re.compile(r"\b(?:minor|negligible|tiny|close enough)\b", re.IGNORECASE)
+# A verdict is at an end of a reply, and a reply may be a megabyte long.
+_EDGE = 1000
 
 
 def is_done(text: str) -> bool:
     """Whether a visible reply ends the dialogue.
 
-    `DONE` must stand by itself: as the whole reply or its last line in any letter case, or as
-    its first or last sentence in capitals. A reply that also orders a change is a correction.
+    `DONE` must stand apart, at the start or the end, and the rest must ask for no change. Where
+    it stands less clearly apart, the rest must say that the pictures match.
     """
-    text = _TAG.sub(" ", _FENCE.sub("", text))
-    lines = [words for line in text.splitlines() if (words := _WORD.findall(line))]
-    sentences = [words for part in _SENTENCE_END.split(text) if (words := _WORD.findall(part))]
-    if not lines or re.search(r"done[*_`\s]*\?", text[-40:], re.IGNORECASE):
+    if len(text) > 2 * _EDGE:
+        text = f"{text[:_EDGE]}\n{text[-_EDGE:]}"
+    text = _DECORATION.sub("", _MARKUP.sub(" ", text)).strip()
+    if last := _LAST.search(text):
+        rest, word, gap = text[: last.start()], last[2], last[1]
+        apart = gap in ("", "\n") or (word == "DONE" and gap in ".!?")
+    elif first := _FIRST.match(text):
+        rest, word, gap = text[first.end() :], first[1], first[2]
+        apart = word == "DONE" and gap in ".!\n"
+    else:
         return False
-    if any(_CORRECTION.match(" ".join(words).lower()) for words in sentences):
-        return False
-    edges = (sentences[0], sentences[-1])
-    return _is_mark(lines[-1]) or any(_is_mark(s) and s[-1] == "DONE" for s in edges)
+    if not re.search(r"\w", rest):
+        return True
+    return (apart or bool(_APPROVAL.search(rest))) and not _asks_for_a_change(rest)
 
 
-def _is_mark(words: list[str]) -> bool:
-    return words[-1].lower() == "done" and " ".join(words[:-1]).lower() in _LEAD_INS
+def _asks_for_a_change(text: str) -> bool:
+    for sentence in re.split(r"[.!?]\s|\n", text):
+        if any(_ORDER.match(clause) for clause in re.split(r"[,;:]", sentence)):
+            return True
+        if _COMPLAINT.search(sentence) and not (
+            _DENIAL.search(sentence) or _MINOR.search(sentence)
+        ):
+            return True
+    return False

@@ -16,6 +16,9 @@ Kind: TypeAlias = Literal["chat", "draw"]
 class CallFailed(Exception):
     """This call failed and would fail again now. Its episode ends in `error`; the run goes on."""
 
+    #: Set when the provider did answer, and so will bill: as much of its reply as is known.
+    billed: Reply | None = None
+
 
 class TryAgain(CallFailed):
     """A passing fault: a rate limit, a server error, a time-out, a cut connection."""

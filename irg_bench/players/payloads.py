@@ -12,7 +12,7 @@ import pydantic_core
 from PIL.Image import Image
 
 from irg_bench.images import ImageError, load_image, png_bytes
-from irg_bench.messages import ChatRequest, DrawRequest
+from irg_bench.messages import ChatRequest, DrawRequest, Reply, Usage
 from irg_bench.players.backend import TryAgain
 from irg_bench.players.faults import Rejection
 
@@ -93,7 +93,9 @@ def decode_image(data: object) -> Image:
             return load_image(data)
     except (ImageError, ValueError):
         pass
-    raise TryAgain("the image that came back is corrupt")
+    error = TryAgain("the image that came back is corrupt")
+    error.billed = Reply(usage=Usage(images=1))
+    raise error
 
 
 def nearest_shape(size: tuple[int, int], shapes: Iterable[str], separator: str) -> str:

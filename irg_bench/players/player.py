@@ -1,7 +1,7 @@
 """A player: any back end, with an identity, retries, a limit on calls at once, and a price."""
 
 import functools
-import time
+import logging
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
@@ -77,10 +77,12 @@ class Player:
         return self.price is not None and self.price(some) == 0
 
     def cost(self, usage: Usage, *, answered: bool) -> float | None:
-        """Dollars for one call. A paid answer that came with no counts is unknown, not free."""
-        if self.price is None or (answered and usage == Usage() and not self.free):
+        """Dollars for one call. A paid answer without the counts to price it is unknown."""
+        if self.price is None:
             return None
-        return self.price(usage)
+        dollars = self.price(usage)
+        uncounted = answered and not (dollars or usage.input_tokens or usage.output_tokens)
+        return None if uncounted and not self.free else dollars
 
     def identify(self) -> dict[str, Any]:
         """All that decides this player's replies, as JSON, under a `name` fit to show."""
@@ -93,16 +95,13 @@ class Player:
     def prepare(self) -> None:
         self.backend.prepare()
 
-    def __call__(
-        self,
-        request: Request,
-        announce: Callable[[str], None] = lambda message: None,
-        sleep: Callable[[float], None] = time.sleep,
-    ) -> Reply:
-        """A reply in the stored form, after any retries. Raises only `CallFailed`."""
-        return with_retries(functools.partial(self._attempt, request), self.retry, announce, sleep)
+    def __call__(self, request: Request) -> Reply:
+        """A reply after any retries, which are announced in the `logging` module."""
+        announce = logging.getLogger(__name__).warning
+        return with_retries(functools.partial(self.attempt, request), self.retry, announce)
 
-    def _attempt(self, request: Request) -> Reply:
+    def attempt(self, request: Request) -> Reply:
+        """One attempt's reply, in the stored form. Raises only `CallFailed`."""
         try:
             return _storable(self.backend(request))
         except CallFailed as error:

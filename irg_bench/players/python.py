@@ -3,6 +3,7 @@
 import functools
 import importlib
 import inspect
+import re
 import sys
 import traceback
 from collections.abc import Callable, Mapping
@@ -13,10 +14,13 @@ from typing import Any
 from PIL.Image import Image
 
 from irg_bench.errors import InputError, unknown
-from irg_bench.images import ImageError, load_image
 from irg_bench.messages import ChatRequest, Message, Reply, Request
 from irg_bench.players.backend import CallFailed, Kind, StopRun, TryAgain
+from irg_bench.players.python_replies import chat_reply, draw_reply
 from irg_bench.players.specs import Spec
+
+# By name, since requests, httpx and each SDK have classes of their own for these.
+_PASSING = re.compile(r"Connect(ion)?Error|Timeout|RateLimit|InternalServerError")
 
 
 @dataclass(frozen=True)
@@ -28,8 +32,9 @@ class Function:
     batch_size = 1  # the user's code may not be thread-safe
 
     def identify(self) -> Mapping[str, Any]:
-        version = getattr(self.function, "version", None)
-        known = {"version": version} if isinstance(version, str | int) else {}
+        owner = getattr(self.function, "__self__", None)
+        version = getattr(self.function, "version", getattr(owner, "version", None))
+        known = {} if version is None or callable(version) else {"version": str(version)}
         return {"options": dict(self.options), **known}
 
     def prepare(self) -> None:
@@ -40,11 +45,13 @@ class Function:
             answer = self.function(_with_own_images(request), **self.options)
         except CallFailed:
             raise
-        except (ConnectionError, TimeoutError) as error:
-            raise TryAgain(_located(error)) from error
+        except SystemExit as error:
+            raise StopRun(f"It called sys.exit({error.code!r}).") from error
         except Exception as error:
+            if any(_PASSING.search(kind.__name__) for kind in type(error).__mro__):
+                raise TryAgain(_located(error)) from error
             raise CallFailed(_located(error)) from error
-        return _chat_reply(answer) if self.kind == "chat" else _draw_reply(answer)
+        return chat_reply(answer) if self.kind == "chat" else draw_reply(answer)
 
 
 @dataclass(frozen=True)
@@ -136,33 +143,6 @@ def _with_own_images(request: Request) -> Request:
         )
         return replace(request, messages=messages)
     return replace(request, previous=request.previous.copy() if request.previous else None)
-
-
-def _chat_reply(answer: object) -> Reply:
-    reply = answer if isinstance(answer, Reply) else Reply(answer)  # type: ignore[arg-type]
-    text: object = reply.text
-    if text is not None and not isinstance(text, str):
-        raise StopRun(f"It returned the type {type(text).__name__}; return a str or a Reply.")
-    return replace(reply, text=text or "", image=None)
-
-
-def _draw_reply(answer: Any) -> Reply:
-    if answer is None or isinstance(answer, str):  # text is never opened as a path
-        return Reply(answer or "")
-    reply = answer if isinstance(answer, Reply) else Reply(image=answer)
-    if not isinstance(reply.text, str):
-        raise StopRun("The first field of a Reply is its text; write Reply(image=...).")
-    if reply.image is None:
-        return reply
-    if not isinstance(reply.image, Image | bytes | Path) and not hasattr(reply.image, "shape"):
-        raise StopRun(
-            f"It returned the type {type(reply.image).__name__}; return a PIL image or a Reply."
-        )
-    try:
-        usage = replace(reply.usage, images=reply.usage.images or 1)
-        return replace(reply, image=load_image(reply.image, "The rendering"), usage=usage)
-    except ImageError as error:
-        return replace(reply, image=None, detail=str(error))
 
 
 def _located(error: Exception) -> str:

@@ -1,5 +1,6 @@
 """`svg:<chat spec>` - any chat model draws, by writing SVG and revising it."""
 
+import contextlib
 import functools
 from collections.abc import Mapping
 from dataclasses import replace
@@ -13,7 +14,7 @@ from pydantic import Field
 from irg_bench.errors import InputError
 from irg_bench.files import digest
 from irg_bench.messages import ChatRequest, DrawRequest, Message, Reply
-from irg_bench.players.backend import Billing, CallFailed, Options
+from irg_bench.players.backend import Billing, CallFailed, Options, StopRun
 from irg_bench.players.registry import make_backend
 from irg_bench.players.specs import Spec
 from irg_bench.players.svg_rendering import render
@@ -71,9 +72,20 @@ class SvgDraw:
             return reply
         try:
             source = find_svg(reply.text, cut_short=reply.stop == "length")
-            return replace(reply, image=render(source, request.size, self._options.timeout))
+            return replace(reply, image=self._render(source, request.size))
         except UnusableSvg as error:
             return replace(reply, image=None, detail=str(error))
+        except CallFailed as error:
+            stop = StopRun(str(error))  # or every later reply would be paid for in vain
+            stop.billed = reply
+            raise stop from error
+
+    def _render(self, source: str, size: tuple[int, int]) -> Image:
+        """When the machine is at fault, render again; the model need not be asked again."""
+        for patience in (1, 3):
+            with contextlib.suppress(CallFailed):
+                return render(source, size, self._options.timeout * patience)
+        return render(source, size, self._options.timeout * 10)
 
     def _content(self, request: DrawRequest) -> list[str | Image]:
         content: list[str | Image] = []

@@ -50,7 +50,11 @@ def write_report(folder: RunFolder, scores: RunScores, path: Path | None = None)
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
-    write_atomic(path, html.encode(errors="replace"))
+    try:
+        write_atomic(path, html.encode(errors="replace"))
+    except OSError as error:
+        advice = f"{error.strerror}; `irg report -o FILE.html` writes elsewhere"
+        raise OSError(error.errno, advice, str(path)) from error
     return path
 
 

@@ -1,5 +1,6 @@
 """Making a live call: through the limits, to the player, and onto the disk."""
 
+import functools
 import threading
 import time
 from collections import Counter, defaultdict
@@ -7,11 +8,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from PIL.Image import Image
+
 from irg_bench.games.game import Call
 from irg_bench.images import image_hash
-from irg_bench.messages import ChatRequest, Reply
+from irg_bench.messages import ChatRequest, Reply, Request
 from irg_bench.players.backend import CallFailed, StopRun
 from irg_bench.players.player import Player
+from irg_bench.players.retries import with_retries
 from irg_bench.progress import Progress
 from irg_bench.runs.gate import Gate, Stopped
 from irg_bench.runs.log import CallLine, FailureLine, request_hash
@@ -19,7 +23,6 @@ from irg_bench.runs.writer import LogWriter
 
 # So many failed calls in a row by one player are an outage, not bad luck.
 _FAILURES_IN_A_ROW = 20
-DISK_FULL = "The disk is full. Free some space."
 
 
 class Caller:
@@ -39,8 +42,12 @@ class Caller:
         self._failures: Counter[str] = Counter()
         self._models: dict[str, set[str]] = defaultdict(set)
 
-    def count(self, line: CallLine) -> None:
+    def count(self, line: CallLine | FailureLine) -> None:
         """Count a call, live or from an earlier start, towards the limits."""
+        if isinstance(line, FailureLine):
+            if line.billed:
+                self._gate.count(line.role, line.cost)
+            return
         self._gate.count(line.role, line.cost_at(self._players[line.role]))
         models = self._models[line.role]
         if line.model and line.model not in models:
@@ -57,39 +64,48 @@ class Caller:
         if player.baseline and isinstance(request, ChatRequest):
             request = replace(request, facts=call.facts)
 
-        started = 0.0
-
-        def failed(message: str) -> None:
-            self._writer.append(number, [FailureLine(role=role, message=message, time=_now())])
-
         def announce(message: str) -> None:
-            failed(message)
             self._progress.say(f"{episode_id}, {role}: {message}")
 
-        def sleep(seconds: float) -> None:
-            nonlocal started
-            self._gate.sleep(seconds)
-            started = time.monotonic()
-
-        with self._slots[role], self._gate.passing(role):
-            started = time.monotonic()
+        with self._slots[role]:
             try:
-                reply = player(request, announce, sleep)
+                attempt = functools.partial(self._attempt, number, call, request)
+                reply = with_retries(attempt, player.retry, announce, self._gate.sleep)
             except CallFailed as error:
                 self._stop_if_hopeless(role, error)
-                failed(str(error))
                 if isinstance(error, StopRun):
                     raise Stopped from error
                 raise CallFailed(f"The {role} failed: {error}") from error
             self._failures[role] = 0
-            line = self._line(call, reply, time.monotonic() - started)
-            self._writer.append(number, [line], reply.image)
-            self.count(line)
-            if self._writer.disk_full:
-                self._gate.close(DISK_FULL)
         for warning in reply.warnings:
             self._progress.say_once(f"Warning from the {role}: {warning}")
         return reply
+
+    def _attempt(self, number: int, call: Call, request: Request) -> Reply:
+        with self._gate.passing(call.role):
+            started = time.monotonic()
+            try:
+                reply = self._players[call.role].attempt(request)
+            except CallFailed as error:
+                if isinstance(error, StopRun):  # before this call's place goes to another
+                    self._stop_if_hopeless(call.role, error)
+                self._keep(number, self._failure_line(call.role, error))
+                raise
+            self._keep(number, self._line(call, reply, time.monotonic() - started), reply.image)
+            return reply
+
+    def _keep(self, number: int, line: CallLine | FailureLine, image: Image | None = None) -> None:
+        self._writer.append(number, [line], image)
+        self.count(line)
+        if self._writer.disk_full:
+            self._gate.close("The disk is full. Free some space.")
+
+    def _failure_line(self, role: str, error: CallFailed) -> FailureLine:
+        line = FailureLine(role=role, message=str(error), time=_now())
+        if error.billed is None:
+            return line
+        cost = self._players[role].cost(error.billed.usage, answered=True)
+        return line.model_copy(update={"billed": True, "text": error.billed.text, "cost": cost})
 
     def _stop_if_hopeless(self, role: str, error: CallFailed) -> None:
         self._failures[role] += 1

@@ -131,9 +131,7 @@ def _players(role: str, value: object, in_file: Mapping[str, Any]) -> dict[str, 
     if isinstance(value, dict):
         labels = list(value)
     else:
-        table = in_file.get(role)
-        named = {spec: label for label, spec in table.items()} if isinstance(table, dict) else {}
-        labels = [named.get(spec) or parse_spec(spec).name.split("/")[-1] for spec in specs]
+        labels = [_label(spec, in_file.get(role)) for spec in specs]
     labels = [re.sub(r"[^\w.]+", "-", label).strip("-.")[:60] or role for label in labels]
     for label in labels:
         if [other.lower() for other in labels].count(label.lower()) > 1:
@@ -142,6 +140,17 @@ def _players(role: str, value: object, in_file: Mapping[str, Any]) -> dict[str, 
                 f'under [{role}s]: label = "spec".'
             )
     return dict(zip(labels, specs, strict=True))
+
+
+def _label(spec: str, table: object) -> str:
+    """A flag that names one of the file's models keeps its label, whatever its options."""
+    name = parse_spec(spec).name
+    entries = {k: str(v) for k, v in table.items()} if isinstance(table, dict) else {}
+    same_model = [label for label, text in entries.items() if parse_spec(text).name == name]
+    exact = [label for label in same_model if entries[label] == spec]
+    if not exact and len(same_model) > 1:
+        raise InputError(f"{name} has several labels in the file. Change its spec there.")
+    return next(iter(exact or same_model), name.split("/")[-1])
 
 
 def _folder_name(labels: list[str], game: Game[Any], settings: Mapping[str, Any], seed: int) -> str:

@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+_UNCOUNTED_CALLS = 3
+
 
 class Stopped(Exception):
     """The run is stopping; this episode stays as it is until the run resumes."""
@@ -40,8 +42,9 @@ class Gate:
         self._closed = threading.Event()
         self._in_flight: Counter[str] = Counter()
         self._dearest: dict[str, float] = dict.fromkeys(free_roles, 0)
+        self._counted = 0.0
+        self._uncounted: Counter[str] = Counter()
         self.calls = 0
-        self.spent = 0.0
         self.reason: str | None = None
 
     @property
@@ -64,13 +67,17 @@ class Gate:
         with self._changed:
             self.calls += 1
             if cost:
-                self.spent += cost
+                self._counted += cost
                 self._dearest[role] = max(self._dearest.get(role, 0), cost)
-            elif cost is None and self._max_cost is not None:
-                self.close(
-                    f"The {role} does not report what it uses, so --max-cost cannot be kept. "
-                    "Limit the run with --max-calls in its place."
-                )
+            elif cost is None:
+                self._uncounted[role] += 1
+
+    @property
+    def spent(self) -> float:
+        """A call whose cost was not reported counts as its role's dearest."""
+        with self._changed:
+            guessed = (n * self._dearest.get(role, 0) for role, n in self._uncounted.items())
+            return self._counted + sum(guessed)
 
     @contextlib.contextmanager
     def passing(self, role: str) -> Iterator[None]:
@@ -98,6 +105,11 @@ class Gate:
             return f"{calls} calls are made, and --max-calls is {self._max_calls}. {advice}"
         if self._max_cost is None or self._dearest.get(role) == 0:
             return None
+        if role not in self._dearest and self._uncounted[role] >= _UNCOUNTED_CALLS:
+            return (
+                f"The {role} does not report what it uses, so --max-cost cannot be kept. "
+                "Limit the run with --max-calls in its place."
+            )
         committed = spent + sum(
             count * self._dearest.get(other, float("inf"))
             for other, count in self._in_flight.items()

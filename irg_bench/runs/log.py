@@ -64,12 +64,16 @@ class CallLine(_Line):
 
 
 class FailureLine(_Line):
-    """An attempt that brought no reply."""
+    """An attempt that brought no reply that the game could be given."""
 
     type: Literal["failure"] = "failure"
     role: str
     message: str
     time: str
+    #: Whether the provider did answer, as with a corrupt image; then its text and its cost.
+    billed: bool = False
+    text: str = ""
+    cost: float | None = None
 
 
 class TurnLine(_Line):

@@ -1,6 +1,7 @@
 """What a run will be, checked as far as is possible without a key, weights or a folder."""
 
 import math
+import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -71,7 +72,15 @@ class Plan:
 
     def check_prices(self, limits: Limits) -> None:
         for role, player in self.players.items():
-            if limits.max_cost is not None and player.price is None:
+            if limits.max_cost is None:
+                return
+            if player.spec.backend == "python" and player.free and not player.own_prices:
+                warnings.warn(
+                    f"The cost limit counts the {role}, {player.spec.name}, as free. To price it, "
+                    "give it as python:module:name with price. options; or limit the calls.",
+                    stacklevel=2,
+                )
+            if player.price is None:
                 raise InputError(
                     f"--max-cost needs the price of the {role}, {player.spec.name}, which is not "
                     "known. Add price.input= and price.output= (dollars a million tokens) or "

@@ -3,11 +3,11 @@
 import contextlib
 import threading
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from irg_bench.errors import InputError
-from irg_bench.games.episode import Turn
+from irg_bench.games.episode import Ending, Turn
 from irg_bench.games.game import Call, derive_seed
 from irg_bench.messages import Reply
 from irg_bench.players.backend import CallFailed
@@ -18,7 +18,10 @@ from irg_bench.runs.driver import drive
 from irg_bench.runs.folder import RunFolder
 from irg_bench.runs.gate import Gate, Stopped
 from irg_bench.runs.log import EndLine, TurnLine, read_log
+from irg_bench.runs.signals import termination_notices
 from irg_bench.runs.writer import Closed, LogWriter
+
+_SUSPICIOUS = 3
 
 
 class Runner:
@@ -41,13 +44,13 @@ class Runner:
         self.writer = LogWriter(folder, self._at_once)
         self.caller = Caller(players, calls_at_once, gate, self.writer, progress)
         self._waiting: deque[int] = deque()
-        self._ended = 0
+        self._ended = self._invalid_in_a_row = 0
         self._lock = threading.Lock()
         self._crash: BaseException | None = None
 
     def run(self) -> None:
         """On Ctrl-C, wait for the calls in flight and then raise; on a second, raise at once."""
-        with contextlib.closing(self.writer):
+        with contextlib.closing(self.writer), termination_notices() as notices:
             self._find_work()
             # Events, since an interrupted Thread.join can take a live thread for ended.
             ends: list[threading.Event] = []
@@ -56,14 +59,14 @@ class Runner:
                     end = threading.Event()
                     threading.Thread(target=self._work, args=(end,), daemon=True).start()
                     ends.append(end)
-                _wait_for(ends)
+                _wait_for(ends, notices)
             except KeyboardInterrupt:
                 self.gate.close("Interrupted.")
                 self.progress.say(
                     f"Stopping once the calls in flight ({self.gate.in_flight}) are saved. "
                     "Press Ctrl-C again to give them up."
                 )
-                _wait_for(ends)
+                _wait_for(ends, ())
                 raise
         if self._crash:
             raise self._crash
@@ -71,7 +74,7 @@ class Runner:
     def _find_work(self) -> None:
         unfinished = []
         for number, log in enumerate(self.folder.logs()):
-            for line in log.calls:
+            for line in log.calls + log.failures:
                 self.caller.count(line)
             if not log.finished:
                 unfinished.append((log.errors, number))
@@ -112,6 +115,7 @@ class Runner:
         try:
             ending = drive(play, log, folder.image, _Live(self, number, target.id))
             end = EndLine(outcome=ending.outcome, reason=ending.reason)
+            self._watch_for_bad_setup(ending)
             result = f"{ending.outcome} after {len(ending.turns)} turn(s)"
         except (CallFailed, InputError) as error:
             end, result = EndLine(outcome="error", reason=str(error)), "error"
@@ -121,6 +125,17 @@ class Runner:
             self._ended += 1
             self.progress.say(f"[{self._ended}/{self._total}] {target.id}: {result}.{reason}")
         self.show()
+
+    def _watch_for_bad_setup(self, ending: Ending) -> None:
+        with self._lock:
+            nothing = ending.outcome == "invalid" and len(ending.turns) <= 1
+            self._invalid_in_a_row = self._invalid_in_a_row + 1 if nothing else 0
+            if self._invalid_in_a_row == _SUSPICIOUS:
+                self.progress.say_once(
+                    f"Warning: {_SUSPICIOUS} episodes in a row ended as invalid at once. They "
+                    "count in the score and are not played again. If the setup is at fault, such "
+                    "as too low a max_tokens, press Ctrl-C and start again in a new folder."
+                )
 
     def show(self) -> None:
         cost = f", ${self.gate.spent:.2f}" if self._priced and self.gate.spent else ""
@@ -146,7 +161,10 @@ class _Live:
         self.runner.writer.append(self.number, lines)
 
 
-def _wait_for(ends: list[threading.Event]) -> None:
+def _wait_for(ends: list[threading.Event], notices: Sequence[int]) -> None:
     for end in ends:
-        while not end.wait(0.2):  # a wait with no time-out cannot be interrupted on Windows
-            pass
+        while not end.wait(0.05):
+            if notices:
+                raise KeyboardInterrupt
+    if notices:
+        raise KeyboardInterrupt

@@ -16,6 +16,8 @@ from irg_bench.runs.plan import Limits, Plan, make_plan
 from irg_bench.runs.start import placed, prepare, resumable, start
 from irg_bench.targets import load_targets
 
+_FAILED_RUNS = 3
+
 
 @dataclass(frozen=True)
 class Study:
@@ -58,7 +60,7 @@ def play_study(
         for cell in study.cells:
             if cell.name in spent:
                 spent[cell.name] = _spent(out / cell.name, study.plan(cell).players)
-        folders = []
+        folders, failed = [], 0
         for number, (cell, plan) in enumerate(_sharing_players(study), 1):
             progress.say(f"Run {number} of {len(study.cells)}: {cell.name}")
             elsewhere = [used for name, used in spent.items() if name != cell.name]
@@ -66,6 +68,10 @@ def play_study(
             expected = {role: identities[role, spec] for role, spec in cell.players.items()}
             folder, stopped = start(plan, out / cell.name, limits, progress, before, expected)
             folders.append(folder)
+            if not stopped and not any(log.finished for log in folder.logs()):
+                failed += 1
+                if failed == _FAILED_RUNS and number < len(study.cells):
+                    stopped = f"Every episode of {_FAILED_RUNS} runs ended in an error."
             if stopped:
                 return folders, stopped
             spent[cell.name] = _spent(folder.path, plan.players)
@@ -111,9 +117,9 @@ def _runs_in(out: Path) -> list[Path]:
 
 
 def _spent(path: Path, players: Mapping[str, Player]) -> Spent:
-    calls, dollars = 0, 0.0
+    costs = []
     for log in RunFolder.open(path).logs():
-        for line in log.calls:
-            calls += 1
-            dollars += line.cost_at(players.get(line.role)) or 0
-    return Spent(calls, dollars)
+        costs += [line.cost_at(players.get(line.role)) for line in log.calls]
+        costs += [line.cost for line in log.failures if line.billed]
+    dearest = max(filter(None, costs), default=0)
+    return Spent(len(costs), sum(dearest if cost is None else cost for cost in costs))

@@ -19,6 +19,9 @@ def usage_by_role(roles: Iterable[str], logs: Iterable[Log]) -> dict[str, dict[s
     for log in logs:
         for failure in log.failures:
             counts[failure.role]["failed_attempts"] += 1
+            dollars[failure.role] += failure.cost or 0
+            if failure.billed and failure.cost is None:
+                unpriced.add(failure.role)
         for call in log.calls:
             counts[call.role].update(vars(call.usage), calls=1)
             seconds[call.role] += call.latency

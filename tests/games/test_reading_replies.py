@@ -28,6 +28,14 @@ from irg_bench.tokens import count_tokens, cut_to_budget
         "The rendering matches the target.\n\nDONE",
         "No changes are needed. **DONE**",
         "DONE. The two images match.",
+        "The images match. Done.",
+        "Looks perfect — DONE",
+        "DONE - the images match",
+        "No changes needed: DONE",
+        "Make no changes. DONE",
+        "Nothing needs to change.\r\nDONE\r\n",
+        "Colour and layout match the target.\n\nDONE",
+        "The font differs, but that is minor.\n\nDONE",
     ],
 )
 def test_done_is_accepted_as_models_write_it(reply):
@@ -47,6 +55,10 @@ def test_done_is_accepted_as_models_write_it(reply):
         "Move the circle to the left.\nDONE",
         "The last box should read DONE",
         "Abandoned",
+        "In the top left, add a circle. DONE",
+        "Colour the roof red.\nDONE",
+        "DONE. The circle should be larger, though.",
+        "The bars do not match. Done.",
         "",
     ],
 )

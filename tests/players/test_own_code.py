@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from irg_bench import InputError, Reply
+from irg_bench import InputError, Reply, Usage
 from tests import toys
 
 
@@ -78,11 +78,68 @@ def test_a_generator_that_returns_no_image_is_invalid(tmp_path, kind):
     assert "no image" in episode.reason
 
 
-def test_a_wrong_return_type_stops_the_run_with_the_fix(tmp_path):
-    def describe(request):
-        return ["A cat."]
+@pytest.mark.parametrize(
+    ("role", "answer", "fix"),
+    [
+        ("describer", ["A cat."], "returned the type list; return a str"),
+        ("describer", Reply("A cat.", stop="stop"), "use one of end, length"),
+        ("describer", Reply("A cat.", usage={"tokens": 1}), "irg_bench.Usage"),
+        ("describer", SystemExit(0), "sys.exit"),
+        ("generator", np.ones((3, 48, 48)), "(height, width, channels)"),
+        ("generator", np.linspace(-1, 1, 64).reshape(8, 8), "Rescale"),
+    ],
+)
+def test_a_mistake_in_the_code_stops_the_run_with_the_fix(tmp_path, role, answer, fix):
+    def player(request):
+        if isinstance(answer, SystemExit):
+            raise answer
+        return answer
 
-    assert "returned the type list; return a str" in toys.play(tmp_path, describe).stopped
+    run = toys.play(tmp_path, **{role: player})
+    assert fix in run.stopped
+    assert not any(episode.outcome for episode in run.episodes)
+
+
+def test_what_an_sdk_leaves_as_none_counts_as_nothing(tmp_path):
+    def describe(request):
+        return Reply("A cat.", reasoning=None, usage=Usage(input_tokens=5, cached_tokens=None))
+
+    used = toys.play(tmp_path, describe, limit=1).score("ssim")["usage"]["describer"]
+    assert (used["input_tokens"], used["cached_tokens"]) == (10, 0)
+
+
+def test_a_new_version_of_a_methods_object_refuses_to_resume(tmp_path):
+    class Model:
+        name, version = "mine", 1.0
+
+        def describe(self, request):
+            return "A cat."
+
+    toys.play(tmp_path, Model().describe, max_calls=1)
+    Model.version = 1.1
+    with pytest.raises(InputError, match=r"version was 1\.0, is now 1\.1"):
+        toys.play(tmp_path, Model().describe)
+
+
+def test_another_librarys_connection_error_is_retried(tmp_path):
+    import requests
+
+    faults = [requests.ConnectionError("reset")]
+
+    def describe(request):
+        if faults:
+            raise faults.pop()
+        return "A cat."
+
+    assert toys.play(tmp_path, describe, limit=1).episodes[0].outcome == "max_turns"
+
+
+def test_episodes_that_are_all_invalid_bring_a_warning(tmp_path, capsys):
+    def describe(request):
+        return Reply(stop="length")
+
+    toys.play(tmp_path, describe)
+    assert "3 episodes in a row ended as invalid" in capsys.readouterr().err
 
 
 def test_a_reply_over_the_limit_is_unusable_and_half_an_emoji_is_harmless(tmp_path):

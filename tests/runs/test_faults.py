@@ -101,13 +101,15 @@ def slow_run(tmp_path, pause):
     ]
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("how", [[signal.SIGINT], [signal.SIGTERM, signal.SIGHUP, signal.SIGTERM]])
 def test_ctrl_c_keeps_finished_turns_and_the_calls_in_flight(tmp_path, launch, how):
-    arguments = slow_run(tmp_path, pause=0.3)
+    arguments = slow_run(tmp_path, pause=0.5)
     process = launch(*arguments)
     toys.wait_until(lambda: len(toys.traced(tmp_path / "trace")[0]) >= 6)
-    process.send_signal(how)
-    assert process.wait(timeout=60) == 1
+    for number in how:  # closed terminals and job queues send more than one
+        process.send_signal(number)
+        threading.Event().wait(0.06)
+    assert process.wait(timeout=60) != 0
     process.reader.join()
     assert "Traceback" not in "".join(process.said)
     assert len(toys.lines(tmp_path / "run", "call")) == len(toys.traced(tmp_path / "trace")[0]) < 16

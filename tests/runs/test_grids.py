@@ -51,7 +51,8 @@ def test_a_grid_that_grows_keeps_its_runs_and_a_flag_narrows_it(study, tmp_path)
     players = f"[describers]\nmine = '{DESCRIBE},trace={tmp_path / 'trace'}'"
     assert study(f"generator = 'blank'\n{players}").exit_code == 0
     wider = f"generator = 'blank'\ncontrol = ['none', 'blind']\nbudget = [9, 200]\n{players}"
-    assert study(wider, "--budget", 200).exit_code == 0
+    faster = f"{DESCRIBE},trace={tmp_path / 'trace'},concurrency=2"
+    assert study(wider, "--budget", 200, "--describer", faster).exit_code == 0
     names = [run.name for run in runs(tmp_path)]
     assert names == ["mine+blank+max_turns-2", "mine+blank+max_turns-2+control-blind"]
     assert len(toys.traced(tmp_path / "trace")[0]) == 2 * 4

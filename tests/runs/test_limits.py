@@ -7,6 +7,8 @@ from tests import toys
 from tests.servers.loopback import Answer, Fault, Say, in_turn
 from tests.servers.openai import OpenAIServer, completion
 
+pytestmark = pytest.mark.filterwarnings("ignore:The cost limit counts")
+
 # The stand-in reports 100 tokens in and 30 out, so each call costs $0.10 + $0.15.
 PRICED = "price.input=1000,price.output=5000"
 
@@ -57,8 +59,45 @@ def test_max_cost_stops_when_a_server_reports_no_usage(tmp_path):
     with OpenAIServer(uncounted) as server:
         run = toys.play(tmp_path, spec(server), max_cost=100)
     assert "does not report" in run.stopped
-    assert len(server.paid) == 1
+    assert len(server.paid) == 3
     assert run.score("ssim")["usage"]["describer"]["cost"] is None
+
+
+def test_one_reply_without_usage_counts_as_the_dearest(tmp_path):
+    def second_uncounted(call):
+        if call.number == 1:
+            return Answer(200, {**completion(call, Say("A cat.")).body, "usage": None})
+
+    with OpenAIServer(second_uncounted) as server:
+        assert "$1.0000 is spent" in toys.play(tmp_path, spec(server), max_cost=1).stopped
+        assert len(server.paid) == 4
+        assert toys.play(tmp_path, spec(server), max_cost=2).stopped is None
+
+
+def test_corrupt_images_are_paid_for_and_count_towards_the_limit(tmp_path):
+    with OpenAIServer(lambda call: Say(image=b"\x89PNG, but no more")) as server:
+        generator = f"openai:gpt-image-2.6-flare,base_url={server.url},price.image=0.1,retry.wait=0"
+        for _ in range(2):
+            with pytest.warns(match="counts the describer, python:describe, as free"):
+                run = toys.play(tmp_path, generator=generator, max_cost=0.3)
+            assert len(server.paid) == 3
+    assert run.score("ssim")["usage"]["generator"]["cost"] == pytest.approx(0.3)
+
+
+def test_a_drawing_that_the_machine_cannot_render_is_kept_and_stops_the_run(tmp_path, monkeypatch):
+    from irg_bench.players import svg
+    from irg_bench.players.backend import CallFailed
+
+    def render(source, size, timeout):
+        if "rect" in source:
+            raise CallFailed("The renderer was killed.")
+
+    monkeypatch.setattr(svg, "render", render)
+    with OpenAIServer(lambda call: "<svg><rect/></svg>") as server:
+        run = toys.play(tmp_path, generator=f"svg:{spec(server)}", concurrency=1)
+    (line,) = toys.lines(run.path, "failure")
+    assert "renderer was killed" in run.stopped
+    assert (line["text"], line["cost"], len(server.paid)) == ("<svg><rect/></svg>", 0.25, 1)
 
 
 def test_an_exhausted_quota_stops_at_once_and_a_new_address_resumes(tmp_path):
