@@ -4,6 +4,7 @@ This happens before `evaluate` sees anything: its own encoding takes an image th
 a file for that file, whatever has been drawn on it since.
 """
 
+import math
 import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sized
@@ -58,6 +59,8 @@ def read_references(references: Any, categories: Any = None) -> list[Reference]:
 
 
 def read_reference(row: Any, where: str) -> Reference:
+    if isinstance(row, tuple) and len(row) == 2 and isinstance(row[1], str | int):
+        row = {"image": row[0], "category": row[1]}
     if not isinstance(row, Mapping) or row.keys() <= {"bytes", "path"}:
         row = {"image": row}
     names, values = [str(name) for name in row], list(row.values())
@@ -82,6 +85,8 @@ def _rows(references: Any) -> Iterator[Any]:
         labels = {name: f.names for name, f in features if isinstance(f, datasets.ClassLabel)}
         for row in references.with_format(None):
             yield row | {n: _label(row[n], names) for n, names in labels.items()}
+    elif hasattr(references, "iterrows"):  # a pandas table would yield its headings
+        yield from references.to_dict("records")
     elif isinstance(references, Mapping) and _is_batch(references):
         for values in zip(*references.values(), strict=True):
             yield dict(zip(references, values, strict=True))
@@ -117,7 +122,8 @@ def _cell(source: Any, where: str) -> Cell:
 def _text(value: object) -> str:
     if isinstance(value, Sized) and not isinstance(value, str) and hasattr(value, "item"):
         value = value.item()  # a label that came through a DataLoader
-    return "" if value is None else str(value)
+    missing = value is None or (isinstance(value, float) and math.isnan(value))
+    return "" if missing else str(value)
 
 
 def _note_lost_categories(references: object) -> None:

@@ -73,7 +73,8 @@ def test_every_form_of_references_weights_categories_equally(metric):
     labelled = table.rename_column("category", "label").class_encode_column("label")
     undecoded = table.cast_column("image", datasets.Image(decode=False))
     forms = [table, list(table), table[:], labelled, undecoded, table.to_iterable_dataset()]
-    calls = [{"references": form} for form in [*forms, table.with_format("numpy")]]
+    forms += [table.with_format("numpy"), table.to_pandas(), [(A, "x"), (B, "x"), (C, "y")]]
+    calls = [{"references": form} for form in forms]
     calls.append({"references": table["image"], "categories": table["category"]})
     for call in calls:
         result = metric.compute(predictions=[A, B, None], **call)
