@@ -1,9 +1,11 @@
 """The Gradio app, and its pages that only read the board."""
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import gradio as gr
+from gradio.components.navbar import Navbar
 
 from leaderboard import episode_views, forms, views, wording
 from leaderboard.board import Board
@@ -21,7 +23,7 @@ def make_blocks(board: Board) -> gr.Blocks:
     # With this set, the page would fetch a header and its fonts from other hosts.
     blocks.space_id = None
     with blocks:
-        gr.Navbar(main_page_name="Ranking")
+        Navbar(main_page_name="Ranking")
         _by_table(blocks, board, _ranking)
     for name, build in {
         "Grid": _grid,
@@ -33,12 +35,13 @@ def make_blocks(board: Board) -> gr.Blocks:
         "About": _about,
     }.items():
         with blocks.route(name):
-            gr.Navbar(main_page_name="Ranking")
+            Navbar(main_page_name="Ranking")
             build(blocks, board)
     blocks.queue(default_concurrency_limit=4, api_open=False)
     return blocks
 
 
+@functools.lru_cache(2)  # The board makes new standings only when its store has changed.
 def _ranking(standings: Standings, table: Table | None) -> str:
     return views.ranking(standings, table) + views.unranked(standings)
 

@@ -6,9 +6,14 @@ from pathlib import Path
 from irg_bench.errors import InputError
 from irg_bench.judges import DEFAULT_JUDGE, get_judge
 from irg_bench.progress import Progress
+from irg_bench.runs.archive import Archive, open_archive
+from irg_bench.runs.archive.privacy import REMOVED
 from irg_bench.runs.folder import RunFolder
-from irg_bench.scoring.run import score_run
+from irg_bench.scoring.episodes import score_episodes
+from irg_bench.scoring.summary import summarise
+from irg_bench.targets import load_targets
 from leaderboard.board import Board
+from leaderboard.ranking import Row
 from leaderboard.records import Decision, Entry, JudgeLabel, Rerun
 from leaderboard.rescoring import judge_failed, score_entry
 
@@ -32,19 +37,31 @@ def rescore(board: Board, judge_name: str | None) -> list[str]:
     return undone
 
 
-def verify(board: Board, id: str, folder: Path) -> Rerun:
+def verify(board: Board, id: str, path: Path, targets: str | None = None) -> Rerun:
     """Attach a run of the entry's players on private targets. Only its figures are stored."""
-    row, run = board.row(id), RunFolder.open(folder)
+    row = board.row(id)
+    if not path.is_file():
+        return _verify(board, row, RunFolder.open(path))
+    if targets is None:
+        raise InputError(f"{path} holds no targets. Add --targets, or give the run's folder.")
+    private = load_targets(targets, config=board.contents(row.entry).game.config)
+    with open_archive(path, private) as archive:
+        return _verify(board, row, archive)
+
+
+def _verify(board: Board, row: Row, run: RunFolder | Archive) -> Rerun:
+    id = row.entry.id
     if row.scores is None or not row.summary["ci95"]:
         raise InputError(f"{id} has no score to compare with yet. Run irg leaderboard rescore.")
     if faults := list(_faults(board, row.entry, run)):
         listed = "".join(f"\n  - {fault}" for fault in faults)
-        raise InputError(f"{folder} cannot verify {id}:{listed}")
+        raise InputError(f"The re-run cannot verify {id}:{listed}")
     judge = board.judge()
-    summary = score_run(run, judge, Progress()).summary
+    scored = score_episodes(run.game, run.episodes(), run.image, judge, None, Progress())
+    summary = summarise(scored, ())
     if summary["unscored"]:
         raise InputError(
-            f"{summary['unscored']} episodes of {folder} are unscored. irg score says why."
+            f"{summary['unscored']} episodes of the re-run are unscored. irg score says why."
         )
     rerun = Rerun(
         judge=JudgeLabel.of(judge),
@@ -58,7 +75,7 @@ def verify(board: Board, id: str, folder: Path) -> Rerun:
     return rerun
 
 
-def _faults(board: Board, entry: Entry, run: RunFolder) -> Iterator[str]:
+def _faults(board: Board, entry: Entry, run: RunFolder | Archive) -> Iterator[str]:
     manifest, conditions = run.manifest, entry.conditions
     if (manifest.game, manifest.prompts_hash) != (conditions.game, conditions.prompts_hash):
         yield "Its game or prompts are not the entry's."
@@ -69,10 +86,12 @@ def _faults(board: Board, entry: Entry, run: RunFolder) -> Iterator[str]:
         played = manifest.players.get(role, {})
         if played.get("name") != player["name"]:
             yield f"Its {role} is {played.get('name')}, and the entry's is {player['name']}."
-        # An archive leaves out options that hold private paths, so only the stated ones count.
-        for name, value in player.get("options", {}).items():
-            if (used := played.get("options", {}).get(name)) != value:
-                yield f"Its {role}'s {name} is {used}, and the entry's is {value}."
+        stated, used = player.get("options", {}), played.get("options", {})
+        for name in sorted({*stated, *used}):
+            value = stated.get(name)
+            # What packing took out as private cannot be compared.
+            if used.get(name) != value and REMOVED not in str(value):
+                yield f"Its {role}'s {name} is {used.get(name)}, and the entry's is {value}."
     public, private = board.contents(entry).transcript.episodes, run.episodes()
     known = {episode.target_images for episode in public}
     if shared := sum(episode.target_images in known for episode in private):

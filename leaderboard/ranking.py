@@ -57,7 +57,7 @@ class Row:
         return next((d for d in reversed(self.decisions) if d.action in actions), None)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Table:
     """Entries that may be compared, best first."""
 
@@ -70,7 +70,7 @@ class Table:
         return f"{self.conditions.key}-{self.judge.key}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Standings:
     judge: JudgeLabel
     #: Those of the board's judge and of the newest targets and protocol come first.
@@ -112,7 +112,8 @@ def standings(
                 groups[entry.conditions.key, label].append(row)
 
     # Groups were opened in the order of their first entries, so the newest conditions are last.
-    order = sorted(list(groups)[::-1], key=lambda group: group[1] != judge)
+    newest_first = reversed(groups)
+    order = sorted(newest_first, key=lambda group: group[1] != judge)
     tables = [Table(groups[g][0].entry.conditions, g[1], _ranked(groups[g])) for g in order]
     ranked = {row.entry.id: row for t in tables if t.judge == judge for row in t.rows}
     return Standings(judge, tables, ranked | {i: r for i, r in rows.items() if i not in ranked})

@@ -58,7 +58,7 @@ def make_app(board: Board) -> FastAPI:
     warnings.filterwarnings("ignore", "SSR mode is not supported")  # said even when it is off
     app = FastAPI(openapi_url=None)
     app.include_router(router(board))
-    return gradio.mount_gradio_app(
+    gradio.mount_gradio_app(
         app,
         make_blocks(board),
         "/",
@@ -78,6 +78,7 @@ def make_app(board: Board) -> FastAPI:
         mcp_server=False,
         pwa=False,
     )
+    return app
 
 
 def _upload_needs_sign_in(connection: HTTPConnection) -> None:

@@ -160,12 +160,15 @@ def hide(
 @app.command()
 def verify(
     id: IdArgument,
-    run: Annotated[Path, typer.Argument(metavar="DIR", help="The re-run's folder.")],
+    run: Annotated[Path, typer.Argument(metavar="DIR|FILE.zip", help="The re-run.")],
     store: StoreOption,
+    targets: Annotated[
+        str | None, typer.Option(metavar="SOURCE", help="The private targets, for an archive.")
+    ] = None,
 ) -> None:
     """Attach your re-run of an entry's players on privately seeded targets."""
     from leaderboard import listing, maintenance
 
     board = _open(store)
-    maintenance.verify(board, id, run.expanduser())
+    maintenance.verify(board, id, run.expanduser(), targets)
     listing.print_entry(board.row(id))

@@ -93,7 +93,7 @@ def test_a_real_run_is_uploaded_rescored_ranked_browsed_and_voted_on(page, tmp_p
             expect(page.locator("bdi", has_text=MARKUP).first).to_be_visible()
         page.goto(url)
         page.select_option("select[name=generator]", "sketch (baseline)")
-        expect(page.locator("tbody tr:visible .score b")).to_have_text([f"{score:.1f}"])
+        expect(page.locator("tbody tr:visible .score > b")).to_have_text([f"{score:.1f}"])
         page.locator("tbody tr:visible a").first.click()
         page.get_by_role("link", name="Browse its episodes").click()
         expect(page.locator("article")).to_have_count(10)

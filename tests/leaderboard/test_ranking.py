@@ -168,11 +168,21 @@ def test_a_private_rerun_verifies_unless_it_is_clearly_lower(
     monkeypatch.setattr(SsimJudge, "score", lambda self, target, drawn: [Verdict(60)] * len(drawn))
     id = add(board, maker.seeded(1)).entry.id
     monkeypatch.setattr(SsimJudge, "score", lambda self, t, drawn: [Verdict(verdict)] * len(drawn))
+    monkeypatch.setenv("IRG_CACHE", str(private.with_name("cache")))
     rerun = maker.run(f"rerun{verdict}", targets=private)
 
     assert command("verify", id, rerun.path).exit_code == 0
 
     assert (board.row(id).trust, board.row(id).rerun.score) == (trust, verdict)
+
+
+def test_a_rerun_may_come_as_an_archive_with_its_targets(board, maker, command, irg, private):
+    id, archive = add(board, maker.seeded(1)).entry.id, private.with_name("rerun.zip")
+    rerun = maker.run("packed", targets=private)
+    irg("pack", rerun.path, "-o", archive, "--targets", private)
+    assert "Add --targets" in command("verify", id, archive).stderr
+    assert command("verify", id, archive, "--targets", private).exit_code == 0
+    assert board.row(id).rerun.score == rerun.score("ssim")["score"]
 
 
 def test_a_rerun_must_be_the_same_players_and_protocol_on_private_targets(board, maker):
