@@ -30,7 +30,10 @@ class Difference:
 
 
 def clear_sign(estimate: Estimate, p: float | None) -> int:
-    return int(np.sign(estimate.value or 0)) if p is not None and p < ALPHA else 0
+    """Skewed differences can pass the permutation test alone, so the interval must agree."""
+    if p is None or p >= ALPHA or estimate.ci95 is None:
+        return 0
+    return int(estimate.ci95[0] > 0) - int(estimate.ci95[1] < 0)
 
 
 def differences(family: Sequence[Values], strata: Strata) -> list[Difference]:

@@ -118,7 +118,9 @@ def ratio(counts: Values, totals: Values, strata: Strata) -> Estimate:
     if above is None or not below:
         return Estimate(None)
     value = above / below
-    return Estimate(value, mean(value + (counts - value * totals) / below, strata).ci95)
+    fit = stratified(value + (counts - value * totals) / below, strata)
+    # A thing that was never seen, or always, is not thereby certain.
+    return Estimate(value, fit.estimate.ci95 if fit.error > 1e-9 else None)
 
 
 def count(values: Values) -> int:

@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from rich.text import Text
 
 from irg_bench.analysis.estimates import Estimate
 from irg_bench.progress import Progress
@@ -83,6 +84,15 @@ def test_the_terminal_names_baselines_and_obeys_no_name(study):
     assert ODD[:-1] in result.stdout
     assert "\x1b" not in result.stdout
     assert result.stdout.count("This needs") == 1
+
+
+def test_tables_fit_a_terminal_of_eighty_columns(study, irg, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    printed = Text.from_ansi(irg("compare", study[0], "--judge", "ssim").stdout).plain
+    assert max(map(len, printed.splitlines())) == 80
+    assert "…" not in printed
 
 
 def test_every_figure_and_table_has_two_files_and_names_stay_text(study):

@@ -65,6 +65,15 @@ def test_one_null_difference_in_twenty_is_called_significant():
     assert not any(difference.sign for difference in found)
 
 
+def test_a_difference_is_not_clear_while_its_interval_holds_zero():
+    (found,) = differences([np.r_[[0.1] * 9, 40]], np.zeros(10, int))
+    assert (found.p, found.sign) == (pytest.approx(2 / 2**10), 0)
+
+
+def test_a_share_never_seen_is_not_called_certain():
+    assert ratio(np.zeros(4), np.ones(4), np.zeros(4, int)).ci95 is None
+
+
 def test_a_large_family_can_still_reach_significance():
     rng = np.random.default_rng(0)
     family = [rng.normal(2, 1, 35), *rng.normal(0, 1, (599, 35))]

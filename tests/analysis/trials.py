@@ -90,6 +90,15 @@ def words(rng, size):
         yield "Gain after spatial words that help", helped.followed[0].adjusted, 6
 
 
+def floor(rng, size):
+    """Weak players: most scores are near 0 and a few are high. No interval does well here."""
+    listed = made.targets(size)
+    weak, weaker = (rng.lognormal(level, 1, len(listed)) for level in (1, 0))
+    (pair,) = compare_pairs(made.study(made.run(listed, weak), made.run(listed, weaker, "b"))).pairs
+    truth = (math.exp(1.5) - math.exp(0.5)) * (1 if pair.a == "a" else -1)
+    yield "Difference, log-normal scores near 0", pair.difference.estimate, truth
+
+
 TRIALS = (difference, shares, turns, groups, budget, words)
 
 

@@ -225,11 +225,10 @@ def budget(found: Budgets) -> Answer:
     verbs = {1: "raises", 0: "does not clearly change", -1: "lowers"}
     for series in found.overall:
         first, final, gain = (f"{verbs[d.sign]} {names[m]}" for m, d in series.changes.items())
+        clear = any(difference.sign for difference in series.changes.values())
+        does = f"{first}, {final} and {gain}" if clear else "changes nothing clearly"
         where = f" ({series.label})" if series.label else ""
-        yield (
-            f"A budget of {series.budgets[-1]} instead of {series.budgets[0]}{where} "
-            f"{first}, {final} and {gain}."
-        )
+        yield f"A budget of {series.budgets[-1]} instead of {series.budgets[0]}{where} {does}."
     note = "Each row is the mean of the same players and settings, on the same targets."
     yield _series("budget", "Scores by budget", found.overall, note, False)
     if len(found.series) > len(found.overall):

@@ -181,7 +181,7 @@ def _judges(found: Judges, comparison: Comparison) -> _Drawn:
     main, *others = found.placings[0].scores
     across = min(len(others), 3)
     down = math.ceil(len(others) / across)
-    figure = _figure(2.5 * down)
+    figure = _figure(2.5 * down, min(_WIDTH, 2.7 * across))
     for number, judge in enumerate(others, 1):
         axes = figure.add_subplot(down, across, number)
         x, y = (_values([p.scores[j] for p in found.placings]) for j in (main, judge))
@@ -193,8 +193,8 @@ def _judges(found: Judges, comparison: Comparison) -> _Drawn:
     yield "judges", "Each condition's final score under two judges.", figure
 
 
-def _figure(height: float) -> Figure:
-    return Figure(figsize=(_WIDTH, height), layout="constrained")
+def _figure(height: float, width: float = _WIDTH) -> Figure:
+    return Figure(figsize=(width, height), layout="constrained")
 
 
 def _look(number: int) -> dict[str, Any]:

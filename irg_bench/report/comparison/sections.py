@@ -12,7 +12,8 @@ from irg_bench.report.comparison.tables import Table
 
 LEGEND = (
     "Brackets are 95% intervals over targets, each taken alone. Every p is corrected for the "
-    "other tests in its table (Holm–Šidák), and “clearly” means that it is under 0.05."
+    "other tests in its table (Holm–Šidák), and “clearly” "
+    "means that it is under 0.05 and the interval excludes 0."
 )
 
 

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from irg_bench.analysis.estimates import Estimate
@@ -52,7 +52,7 @@ class Table:
         kept = [n for n in range(len(self.columns)) if any(row[n] != "" for row in self.rows)]
         rows = [[row[n] for n in kept] for row in self.rows]
         columns = [self.columns[n] for n in kept]
-        return Table(self.name, self.title, columns, rows, self.note, self.detail)
+        return replace(self, columns=columns, rows=rows)
 
     def worded(self) -> list[list[tuple[str, str]]]:
         """Each cell's text, and that of its interval."""

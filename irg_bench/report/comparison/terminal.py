@@ -1,5 +1,7 @@
 """The comparison in the terminal."""
 
+from dataclasses import replace
+
 from rich.cells import cell_len
 
 from irg_bench.analysis.comparison import Comparison
@@ -9,7 +11,7 @@ from irg_bench.report.table import table as plain_table
 from irg_bench.terminal import console
 
 _MOST_ROWS = 32
-_NAME_WIDTH = 12
+_NAME_WIDTH = 10
 _FILE_WIDTH = 240
 
 
@@ -34,8 +36,9 @@ def print_comparison(comparison: Comparison) -> None:
             hidden |= table.detail
             if table.detail:
                 continue
-            say(f"{table.title}:", "italic")
-            _print_table(table)
+            brief = _brief(table)
+            say(f"{brief.title}:", "italic")
+            _print_table(brief)
             if len(table.rows) > _MOST_ROWS:
                 say(f"{len(table.rows) - _MOST_ROWS} more rows are in --json and -o FILE.html.")
             if table.note:
@@ -43,6 +46,20 @@ def print_comparison(comparison: Comparison) -> None:
     if hidden:
         out.print()
         say("--json and -o FILE.html have every pair, turn and category.")
+
+
+def _brief(table: Table) -> Table:
+    """Without what repeats: a first column's names, and one number of targets for every row."""
+    titles, title = [column.title for column in table.columns], table.title
+    rows = [list(row) for row in table.rows]
+    for above, row in zip(table.rows, rows[1:], strict=False):
+        if row[0] == above[0] and titles[0] != "A":
+            row[0] = ""
+    if "Targets" in titles and len(counts := {row[titles.index("Targets")] for row in rows}) == 1:
+        title += f" ({counts.pop()} targets each)"
+        for row in rows:
+            row[titles.index("Targets")] = ""
+    return replace(table, title=title, rows=rows).trimmed()
 
 
 def _print_table(table: Table) -> None:
