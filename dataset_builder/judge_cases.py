@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow.parquet as pq
-from PIL import Image, ImageOps
+from PIL import Image, ImageChops, ImageOps
 from scipy import ndimage
 
 from dataset_builder import redrawings
@@ -83,6 +83,11 @@ def lone_shapes(seed: int, count: int) -> Iterator[Case]:
         images["blank"] = Image.new("RGB", probe.reference.size, "white")
         if probe.kind == "position":
             images["misplaced"] = probe.wrong
+        else:
+            # A nearer miss, which aligning the two images could absorb.
+            nudged = _towards_centre(probe.reference, seeded("nudge", seed, probe.what))
+            near: dict[Role, Image.Image] = {"faithful": probe.faithful, "wrong": nudged}
+            yield _case(LONE_SHAPE, LONE_SHAPE, "position", probe.reference, near)
         yield _case(LONE_SHAPE, LONE_SHAPE, probe.kind, probe.reference, images)
 
 
@@ -135,6 +140,13 @@ def _scale(reference: Image.Image, rng: random.Random) -> dict[Role, Image.Image
         "blank": Image.new("RGB", reference.size, rng.choice(("white", "white", "grey", "black"))),
         "noise": Image.fromarray(noise),
     }
+
+
+def _towards_centre(image: Image.Image, rng: random.Random) -> Image.Image:
+    left, top, *_ = ImageOps.invert(image).getbbox() or (0, 0)
+    step, across = round(rng.uniform(0.17, 0.24) * image.width), rng.random() < 0.5
+    step *= 1 if (left if across else top) < 0.4 * image.width else -1
+    return ImageChops.offset(image, *((step, 0) if across else (0, step)))
 
 
 def _part(image: Image.Image, rng: random.Random, least: float) -> Image.Image:

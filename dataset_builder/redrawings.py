@@ -125,6 +125,12 @@ def _series(sheet: _Sheet, content: Content) -> None:
     sheet.line(*zip(_axes(sheet, content), content.values, strict=True), colour=content.colours[0])
 
 
+def _points(sheet: _Sheet, content: Content) -> None:
+    colour = content.colours[0] if content.places[0][0] > 0.3 else _INK
+    for point in zip(_axes(sheet, content), content.values, strict=True):
+        sheet.fill(_arc(point, 0.017 * sheet.look.girth, 16), colour)
+
+
 def _pie(sheet: _Sheet, content: Content) -> None:
     start = 0.0
     for value, colour, word in zip(content.values, content.colours, content.words, strict=False):
@@ -168,7 +174,7 @@ def _network(sheet: _Sheet, content: Content) -> None:
 
 
 _KINDS: dict[str, Callable[[_Sheet, Content], None]] = {
-    draw.__name__[1:]: draw for draw in (_bars, _series, _pie, _shapes, _polygon, _network)
+    draw.__name__[1:]: draw for draw in (_bars, _series, _points, _pie, _shapes, _polygon, _network)
 }
 KINDS = tuple(_KINDS)
 
@@ -279,11 +285,11 @@ def sketch(content: Content, rng: random.Random) -> Image.Image:
 def mistakes(content: Content) -> Iterator[tuple[str, Content]]:
     """Each single mistake that this figure allows, with its kind."""
     values, kind = content.values, content.kind
-    if kind in ("bars", "series", "pie"):
+    if kind in ("bars", "series", "points", "pie"):
         swap = {min(values): max(values), max(values): min(values)}
         yield "value", replace(content, values=tuple(swap.get(v, v) for v in values))
         yield "value", replace(content, values=((values[0] + 0.3) % 0.9 + 0.1, *values[1:]))
-    if kind in ("bars", "series", "pie", "shapes") and len(values) > 1:
+    if kind in ("bars", "series", "points", "pie", "shapes") and len(values) > 1:
         yield "count", replace(content, values=values[:-1])
     if kind in ("bars", "series", "pie"):
         yield "colour", replace(content, colours=(content.colours[-1], *content.colours[1:]))

@@ -29,7 +29,7 @@ GRID = 16
 
 _FILE = "model.safetensors"
 _WIDTH, _HEADS, _LAYERS = 384, 6, 12
-_MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+_MEAN, _DEVIATION = np.array([(0.485, 0.456, 0.406), (0.229, 0.224, 0.225)], np.float32)
 _loading = threading.Lock()
 
 
@@ -51,7 +51,7 @@ def embed(image: Image.Image) -> Tokens:
     with _loading:
         weights = _weights()
     small = np.array(image.resize((SIDE, SIDE), Image.Resampling.BICUBIC), dtype=np.float32)
-    pixels = torch.from_numpy((small / 255 - np.float32(_MEAN)) / np.float32(_DEVIATION))
+    pixels = torch.from_numpy((small / 255 - _MEAN) / _DEVIATION)
     patches = pixels.view(GRID, 14, GRID, 14, 3).permute(0, 2, 4, 1, 3).reshape(GRID**2, -1)
     name = "embeddings.patch_embeddings.projection"
     tokens = functional.linear(

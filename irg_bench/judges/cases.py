@@ -12,7 +12,7 @@ from PIL.Image import Image
 
 from irg_bench.errors import InputError
 from irg_bench.images import load_image
-from irg_bench.tables import read_table
+from irg_bench.tables import Columns, read_table
 
 Role: TypeAlias = Literal[
     "jpeg",  # the reference at quality 75
@@ -46,7 +46,7 @@ class Case:
 def read_cases(path: Path) -> Iterator[Case]:
     """The probes of a table. Every path is checked now; the images are read as they are needed."""
     roles: tuple[Role, ...] = ("faithful", "wrong", "wrong_restyled")
-    columns = {"reference": ["target"], "category": ["kind"]} | {role: [] for role in roles}
+    columns: Columns = {"reference": ["target"], "category": ["kind"], **dict.fromkeys(roles, ())}
     rows = read_table(path, columns, [("reference", "faithful", "wrong")]).rows
     if not rows:
         raise InputError(f"{path} has no probes. Add a row for each.")

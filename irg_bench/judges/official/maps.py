@@ -45,8 +45,11 @@ class Drawing:
 
 
 def read(image: Image.Image) -> Drawing:
-    small = image.resize((2 * SIZE, 2 * SIZE), Image.Resampling.BILINEAR)
-    rgb = np.ascontiguousarray(np.asarray(small).transpose(2, 0, 1), dtype=np.float32) / 255
+    rgb = _pixels(image)
+    if box := _mounted_picture(rgb):
+        sides = np.tile(image.size, 2) / (2 * SIZE)
+        left, top, right, bottom = (sides * box).tolist()
+        rgb = _pixels(image, (left, top, right, bottom))
     paper = _paper(rgb)
     rgb = np.minimum(rgb / paper[:, None, None], 1)
     colour = _opponents(rgb)
@@ -65,6 +68,36 @@ def read(image: Image.Image) -> Drawing:
     return Drawing(maps, _guide(edges, straight, fill), paper, _without_grain(rgb))
 
 
+def _pixels(image: Image.Image, box: tuple[float, float, float, float] | None = None) -> Maps:
+    small = image.resize((2 * SIZE, 2 * SIZE), Image.Resampling.BILINEAR, box)
+    return np.ascontiguousarray(np.asarray(small).transpose(2, 0, 1), dtype=np.float32) / 255
+
+
+def _mounted_picture(rgb: Maps) -> tuple[int, int, int, int] | None:
+    """The box of a picture that fills a rectangle within an even, pale or black margin.
+
+    A figure on paper is no such picture and keeps its margins, so a lone shape keeps its place.
+    """
+    mount = np.median(rgb[:, :: 2 * SIZE - 1, :: 2 * SIZE - 1].reshape(3, -1), axis=1)
+    inked = np.abs(soften(rgb) - mount[:, None, None]).max(axis=0) > 0.06
+    rows, columns = (np.flatnonzero(inked.mean(axis=axis) > 0.02) for axis in (1, 0))
+    if not (mount.min() > 0.8 or mount.max() < 0.1) or not rows.size or not columns.size:
+        return None
+    first, last = np.array([columns[0], rows[0]]), np.array([columns[-1], rows[-1]])
+    margins = np.array([first, 2 * SIZE - 1 - last])
+    uneven = np.abs(margins[0] - margins[1]) > 0.5 * margins.sum(axis=0) + 2
+    if not margins.any() or uneven.any() or np.prod(last - first) < 0.35 * inked.size:
+        return None
+    (left, top), (right, bottom) = first + 3, last - 3
+    sides = [*inked[[top, bottom], left:right], *inked[top:bottom, [left, right]].T]
+    plain = rgb[:, top:bottom, left:right].std(axis=(1, 2)).max() < 0.03
+    if plain or min(side.mean() for side in sides) < 0.5 or np.concatenate(sides).mean() < 0.85:
+        return None
+    # Two pixels of each margin's edge are a blend of margin and picture.
+    (left, top), (right, bottom) = first + 2 * (margins[0] > 0), last + 1 - 2 * (margins[1] > 0)
+    return int(left), int(top), int(right), int(bottom)
+
+
 def _without_grain(rgb: Maps) -> Image.Image:
     smooth = soften(soften(soften(rgb)))
     detail = rgb - smooth
@@ -80,7 +113,7 @@ def _paper(rgb: Maps) -> Maps:
     colour = np.median(border, axis=1)
     even = np.mean(np.abs(border - colour[:, None]).max(axis=0) < 0.04, dtype=np.float32)
     pale = ramp(colour.min(), 0.68, 0.78)
-    paper: Maps = 1 - (1 - colour) * pale * ramp(even, 0.6, 0.8)
+    paper: Maps = 1 - (1 - colour) * pale * np.clip((even - 0.6) / (0.8 - 0.6), 0, 1)
     return paper.astype(np.float32)
 
 

@@ -21,7 +21,8 @@ MEASURES_VERSION = 1
 DETAIL = (
     *("lines_share", "lines_peak", "lines_swap", "far_lines_peak", "far_lines_swap"),
     *("marks_share", "marks_peak", "spots_swap", "far_edges_share", "outline"),
-    *("hues_peak", "strokes_peak", "fill_share", "fill_peak", "moved", "resized", "odd_part"),
+    *("hues_peak", "hues_swap", "strokes_peak", "fill_share", "fill_peak", "fill_swap"),
+    *("moved", "resized", "odd_part"),
 )
 BROAD = (
     *("subject", "early_variety", "late_variety", "parts", "strangest_parts"),

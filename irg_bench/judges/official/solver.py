@@ -66,7 +66,7 @@ class MeasuredCase:
 
 def solve(
     votes: Sequence[MeasuredVotes], cases: Sequence[MeasuredCase]
-) -> tuple[list[Term], float]:
+) -> tuple[tuple[Term, ...], float]:
     """The terms of the judge, and the points that multiply the odds of a preference by e."""
     known = np.array([row for case in cases for row in case.images.values()])
     measures = np.concatenate([known, *(side for source in votes for side in (source.a, source.b))])
@@ -80,7 +80,8 @@ def solve(
         for column, name in enumerate(MEASURES)
         for half in _halves(known[:, column], name in DETAIL)
     ]
-    risen = np.column_stack([rise(measures[:, column], half) for column, half in offered])
+    columns, halves = (np.array(part) for part in zip(*offered, strict=True))
+    risen = rise(measures[:, columns], halves)
     count, details = len(offered), len(DETAIL) * len(_DETAIL_HALVES)
     fine, broad = risen[:, :details].copy(), risen[:, details:].copy()
 
@@ -124,7 +125,7 @@ def solve(
         for (column, half), cost in zip(offered, points.tolist(), strict=True)
         if cost > 0
     ]
-    return terms, round(float(spread), 2)
+    return tuple(terms), round(float(spread), 2)
 
 
 def _halves(values: Values, detail: bool) -> list[float]:

@@ -77,7 +77,8 @@ def compare(target: Drawing, rendering: Drawing) -> dict[str, float]:
     lines = _errors(has * straight, lacking * straight)
     marks = _errors(has * (1 - straight), lacking * (1 - straight))
 
-    hues, strokes, spots = pair[:, HUES] * shared, pair[:, STROKES] * shared, pair[:, SPOTS]
+    hues: Maps = pair[:, HUES] * shared
+    strokes, spots = pair[:, STROKES] * shared, pair[:, SPOTS]
     has, lacking = _unmatched(strokes, dilate(strokes, _NEAR), (0.2, 0.6), (0.6, 0.3))
     stroke_errors = _errors(has * straight, lacking * straight)
     hue_errors = _errors(*_unmatched(hues, dilate(hues, _NEAR), (0.03, 0.15), (0.4, 0.12)))
@@ -99,9 +100,11 @@ def compare(target: Drawing, rendering: Drawing) -> dict[str, float]:
         "marks_share": marks.share,
         "marks_peak": marks.peak,
         "hues_peak": hue_errors.peak,
+        "hues_swap": hue_errors.swap,
         "strokes_peak": stroke_errors.peak,
         "fill_share": fill.share,
         "fill_peak": fill.peak,
+        "fill_swap": fill.swap,
         "spots_swap": spot_errors.swap,
         "far_lines_peak": far_lines.peak,
         "far_lines_swap": far_lines.swap,
@@ -126,7 +129,8 @@ def _overlay(target: Drawing, rendering: Drawing, alignment: Alignment) -> tuple
 def _depth(rows: Maps, columns: Maps) -> Maps:
     """How far inside an image's frame each position is."""
     centre = (SIZE - 1) / 2
-    return centre - np.maximum(np.abs(rows - centre), np.abs(columns - centre))
+    depth: Maps = centre - np.maximum(np.abs(rows - centre), np.abs(columns - centre))
+    return depth
 
 
 def _unmatched(
