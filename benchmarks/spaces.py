@@ -2,9 +2,9 @@
 
     python -m benchmarks.spaces
 
-It needs a package index and several gigabytes of disk. Spaces with the same requirements share one
-environment, which is deleted at the end. The apps listen on loopback, and the board's Hub is the
-tests' stand-in.
+It needs a package index, the judge's weights and several gigabytes of disk. Spaces with the same
+requirements share one environment, which is deleted at the end. The apps listen on loopback, and
+the board's Hub is the tests' stand-in.
 """
 
 import itertools
@@ -25,7 +25,7 @@ site = tempfile.mkdtemp(dir=sys.argv[1])
 zipfile.ZipFile(glob.glob("*.whl")[0]).extractall(site)
 sys.path.insert(0, site)
 import evaluate
-metric = evaluate.load("lab/irg-bench")
+metric = evaluate.load("./irg-bench.py")
 players = {"describer": "reference", "generator": "sketch", "progress": False}
 print(round(metric.compute(split="dev", limit=2, out=site + "/run", **players)["score"], 1))
 """
@@ -46,8 +46,7 @@ def main() -> None:
         quiet = {"check": True, "stdout": subprocess.DEVNULL}
         subprocess.run([*publish, "--dry-run", "--out", scratch / "out"], **quiet)
         subprocess.run(publish, env=os.environ | hub.environment("lab"), **quiet)
-        clean = {"PYTHONPATH": "", "HF_HOME": str(scratch / "hf"), "IRG_CACHE": str(scratch / "c")}
-        visitor = hub.environment() | clean
+        clean = {"PYTHONPATH": "", "IRG_CACHE": str(scratch / "cache")}
         spaces = sorted((scratch / "out" / "spaces").iterdir())
         alike = itertools.groupby(spaces, lambda space: (space / "requirements.txt").read_text())
         for number, (_, group) in enumerate(alike):
@@ -56,12 +55,12 @@ def main() -> None:
             print(f"Installed the requirements in {time.monotonic() - began:.0f} s", flush=True)
             for folder in folders:
                 is_board = folder.name.endswith("leaderboard")
-                variables = space_variables(hub, "lab") | clean if is_board else visitor
+                variables = space_variables(hub, "lab") | clean if is_board else clean
                 began = time.monotonic()
                 with running([python], folder, variables):
                     print(f"{folder.name} served its page after {time.monotonic() - began:.0f} s")
         command = [python, "-c", _METRIC, scratch]
-        score = subprocess.check_output(command, cwd=spaces[0], env=os.environ | visitor, text=True)
+        score = subprocess.check_output(command, cwd=spaces[0], env=os.environ | clean, text=True)
         print(f"The published metric played two targets and gave {score.strip()}")
 
 

@@ -94,12 +94,13 @@ class Board:
         """The one that a maintainer last chose, or else the one that the board began with."""
         return self._judges(self._judge_name(self._decisions(), self._scores()))
 
-    def standings(self) -> Standings:
+    def standings(self, judge: JudgeLabel | None = None) -> Standings:
+        """Under the board's judge, or as they would be under another."""
         entries = self.store.read_all("entries", Entry)
         decisions, scores = self._decisions(), self._scores()
-        state, latest = (list(entries), list(decisions), list(scores)), self._latest
+        state, latest = (list(entries), list(decisions), list(scores), judge), self._latest
         if latest is None or latest[0] != state:
-            judge = JudgeLabel.of(self._judges(self._judge_name(decisions, scores)))
+            judge = judge or JudgeLabel.of(self._judges(self._judge_name(decisions, scores)))
             found = standings(entries.values(), scores.values(), decisions.values(), judge)
             latest = self._latest = state, found
         return latest[1]

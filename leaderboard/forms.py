@@ -111,8 +111,8 @@ def vote(blocks: gr.Blocks, board: Board) -> None:
             )
             for side, label in _SIDES.items()
         }
-    visitor = _Visitor(board.on_space)
     fragment(views.render("notice.html", text=votes.CONSENT, quiet=True))
+    visitor = _Visitor(board.on_space)
 
     def offer(user: str, remark: str = "") -> tuple[str, votes.Trial | None, Any]:
         try:

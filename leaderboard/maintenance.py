@@ -1,10 +1,11 @@
 """What maintainers do: change the judge, and attach a private re-run."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from irg_bench.errors import InputError
-from irg_bench.judges import DEFAULT_JUDGE, get_judge
+from irg_bench.judges import DEFAULT_JUDGE, Judge, get_judge
 from irg_bench.progress import Progress
 from irg_bench.runs.archive import Archive, open_archive
 from irg_bench.runs.archive.privacy import REMOVED
@@ -21,7 +22,9 @@ from leaderboard.rescoring import judge_failed, score_entry
 def rescore(board: Board, judge_name: str | None) -> list[str]:
     """Score every entry with a judge and then rank by it. Returns what was left undone."""
     judge, undone = get_judge(judge_name or DEFAULT_JUDGE), []
-    rows = [row for row in board.standings().rows.values() if row.status != "hidden"]
+    # The present judge is never made here, so that one whose file is lost can be replaced.
+    standings = board.standings(JudgeLabel.of(judge))
+    rows = [row for row in standings.rows.values() if row.status != "hidden"]
     for number, row in enumerate(rows, 1):
         progress = Progress()
         progress.say(f"[{number}/{len(rows)}] {row.entry.id} {row.entry.title}")
@@ -31,10 +34,17 @@ def rescore(board: Board, judge_name: str | None) -> list[str]:
         if judge_failed(scores) and not retired:
             undone.append(f"{row.entry.id}: {scores.summary['problems'][0]['reason']}")
     # Only now, so that visitors never see a ranking that is half rescored.
-    if not undone and (not rows or JudgeLabel.of(judge) != board.standings().judge):
-        official = judge_name in (None, DEFAULT_JUDGE)
-        board.decide(Decision(action="judge", judge=judge.name if official else judge_name))
+    if not undone:
+        board.decide(Decision(action="judge", judge=_lasting_name(judge_name, judge)))
     return undone
+
+
+def _lasting_name(given: str | None, judge: Judge) -> str:
+    """A name that means the same judge after an upgrade, and from another folder."""
+    if given is None or given == DEFAULT_JUDGE:
+        return judge.name
+    # Unlike Path's, this check takes a spec that is too long to be a file's name.
+    return str(Path(given).resolve()) if os.path.isfile(given) else given  # noqa: PTH113
 
 
 def verify(board: Board, id: str, path: Path, targets: str | None = None) -> Rerun:

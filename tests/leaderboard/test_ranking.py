@@ -13,6 +13,7 @@ from leaderboard import rescoring
 from leaderboard.board import Board
 from leaderboard.maintenance import verify
 from leaderboard.ranking import standings
+from leaderboard.records import Decision
 from tests import toys
 from tests.leaderboard.boards import add, twice
 from tests.leaderboard.disguises import DISGUISES
@@ -132,6 +133,14 @@ def test_a_new_judge_version_ranks_apart_and_the_old_scores_stay(
     assert (entry["score"], entry["other_judges"][0]["score"]) == (42, old.summary["score"])
     tables = Board(board.store.path).standings().tables
     assert [table.judge.version for table in tables] == ["next", old.scores.judge.version]
+
+
+def test_a_judge_that_can_no_longer_be_made_can_be_replaced(board, maker, command):
+    id = add(board, maker.seeded(1)).entry.id
+    board.decide(Decision(action="judge", judge="lost/judge.json"))
+    assert command("show").exit_code == 2
+    assert command("rescore", "--judge", "ssim").exit_code == 0
+    assert board.row(id).status == "ranked"
 
 
 def test_an_entry_on_retired_targets_is_never_scored_against_new_ones(board, maker, tmp_path):

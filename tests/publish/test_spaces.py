@@ -8,6 +8,7 @@ import zipfile
 import pytest
 
 from irg_bench.targets import load_targets
+from leaderboard.records import Decision
 from tests import toys
 from tests.archive.drafts import Draft
 from tests.publish.spaces import page, running, space_variables
@@ -59,6 +60,12 @@ def test_the_board_space_takes_in_a_pull_request_and_keeps_it_on_the_hub(publish
     api = hub.api("ada")
     api.create_repo("lab/irg-bench-store", repo_type="dataset", private=True)
     api.create_repo("lab/irg-bench-submissions", repo_type="dataset")
+    api.upload_file(
+        path_or_fileobj=Decision(action="judge", judge="ssim").model_dump_json().encode(),
+        path_in_repo="decisions/a.json",
+        repo_id="lab/irg-bench-store",
+        repo_type="dataset",
+    )
     draft = Draft(load_targets(None), tmp_path / "a.zip")
     draft.episodes, draft.files = draft.episodes[:1], dict([next(iter(draft.files.items()))])
     hub.api("bob").upload_file(
@@ -77,3 +84,4 @@ def test_the_board_space_takes_in_a_pull_request_and_keeps_it_on_the_hub(publish
         link = request.comments[-1][1].partition("https://board.example")[2].split()[0]
         assert "acme:painter" in page(url + link)
         toys.wait_until(lambda: any(name.startswith("scores/") for name in store.files))
+    assert any(b'"ssim"' in data for name, data in store.files.items() if name.startswith("scores"))

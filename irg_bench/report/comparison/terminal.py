@@ -12,6 +12,7 @@ from irg_bench.terminal import console
 
 _MOST_ROWS = 32
 _NAME_WIDTH = 10
+_WIDE = 100
 _FILE_WIDTH = 240
 
 
@@ -36,7 +37,7 @@ def print_comparison(comparison: Comparison) -> None:
             hidden |= table.detail
             if table.detail:
                 continue
-            brief = _brief(table)
+            brief = _brief(table, narrow=out.is_terminal and out.width < _WIDE)
             say(f"{brief.title}:", "italic")
             _print_table(brief)
             if len(table.rows) > _MOST_ROWS:
@@ -48,7 +49,7 @@ def print_comparison(comparison: Comparison) -> None:
         say("--json and -o FILE.html have every pair, turn and category.")
 
 
-def _brief(table: Table) -> Table:
+def _brief(table: Table, *, narrow: bool) -> Table:
     """Without what repeats: a first column's names, and one number of targets for every row."""
     titles, title = [column.title for column in table.columns], table.title
     rows = [list(row) for row in table.rows]
@@ -59,6 +60,9 @@ def _brief(table: Table) -> Table:
         title += f" ({counts.pop()} targets each)"
         for row in rows:
             row[titles.index("Targets")] = ""
+    if narrow and "Least" in titles:  # The widest tables; the range says more than the count.
+        for row in rows:
+            row[titles.index("Pairs")] = ""
     return replace(table, title=title, rows=rows).trimmed()
 
 
