@@ -26,7 +26,7 @@ def main() -> None:
             shares[f"copy, {name}"].append((original.share_in(load_image(disguise(target))), id))
         for run, episode in zip(runs, episodes, strict=True):
             name = " × ".join(player["name"] for player in run.manifest.players.values())
-            for _, rendering in run.game.comparisons(episode):
+            for _, rendering in run.game.pairs(episode):
                 shares[f"honest, {name}"].append((original.share_in(run.image(rendering)), id))
     for name, found in shares.items():
         flagged = sum(share >= COPY_SHARE for share, _ in found)

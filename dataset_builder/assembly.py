@@ -1,6 +1,7 @@
 """Building a dataset folder: every config's files, then the card that names them."""
 
 import contextlib
+import importlib
 import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -22,7 +23,9 @@ from irg_bench.targets.release import dataset_path
 Progress: TypeAlias = Callable[[Iterable[Row], str, int], Iterable[Row]]
 
 _SCRATCH = ".irg-build"
-_FOLDERS = ("targets", "preferences", LOCAL_FOLDER)
+#: The other games' configs. Each is a module of this package with `COLUMNS` and `splits(seed)`.
+_GAME_CONFIGS = ("structures", "grounding")
+_FOLDERS = ("targets", *_GAME_CONFIGS, "preferences", LOCAL_FOLDER)
 _OUR_FILE = re.compile(r"(train|validation|dev|test)-.*-[0-9a-f]{12}\.parquet")
 
 
@@ -50,6 +53,8 @@ def build_dataset(
             write_part(scratch, "targets", split, COLUMNS, progress(made, split, count))
             for split, (made, count) in splits.items()
         ]
+        for config in _GAME_CONFIGS:
+            parts += game_parts(scratch, config, seed)
         parts += preference_parts(votes)
         _install(scratch, out, parts, card_text(parts, seed, recipes() * (seed is None), votes))
         if seed is None:
@@ -59,11 +64,21 @@ def build_dataset(
     return parts
 
 
+def game_parts(folder: Path, config: str, seed: int | None) -> Iterator[Part]:
+    module = importlib.import_module(f"dataset_builder.{config}")
+    for split, rows in module.splits(seed).items():
+        yield write_part(folder, config, split, module.COLUMNS, rows)
+
+
 def matches_release(parts: Sequence[Part]) -> bool:
-    """Whether the built `test` and `dev` targets are exactly the shipped ones."""
-    shipped = (read_notes(Path(dataset_path())) or {}).get("content_hashes", {}).get("targets", {})
-    built = {part.split: part.content_hash for part in parts if part.config == "targets"}
-    return all(built[split] == shipped.get(split) for split in PER_CATEGORY)
+    """Whether every split that is shipped was built exactly as it is shipped."""
+    shipped = (read_notes(Path(dataset_path())) or {}).get("content_hashes", {})
+    built = {(part.config, part.split): part.content_hash for part in parts}
+    return bool(shipped) and all(
+        built.get((config, split)) == hash
+        for config, splits in shipped.items()
+        for split, hash in splits.items()
+    )
 
 
 def preference_parts(votes: Preferences) -> Iterator[Part]:

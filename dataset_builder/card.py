@@ -32,8 +32,14 @@ def card_text(
         keep_trailing_newline=True,
     )
     templates.filters["cell"] = _cell
+    configs = dict.fromkeys(part.config for part in parts)
+    sections = [card_path("configs") / f"{config}.md" for config in configs]
     body = templates.from_string(card_path("dataset.md").read_text(encoding="utf-8")).render(
-        parts=parts, seed=seed, photos=photos, sources=preferences.credits
+        parts=parts,
+        seed=seed,
+        photos=photos,
+        sources=preferences.credits,
+        sections=[file.read_text(encoding="utf-8") for file in sections if file.exists()],
     )
     header = yaml.safe_dump(_metadata(parts, seed, licences), sort_keys=False)
     return f"---\n{header}---\n\n{body}"

@@ -33,7 +33,10 @@ class Part:
 def write_part(
     folder: Path, config: str, split: str, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]
 ) -> Part:
-    """Writes rows of text and one encoded `image`, holding only a few in memory at a time."""
+    """Writes rows of text and encoded pictures, holding only a few in memory at a time.
+
+    A column called `image` or `…_image` holds one picture, and `images` a list of them.
+    """
     schema, remaining = _schema(columns), iter(rows)
     groups = iter(lambda: list(itertools.islice(remaining, _ROWS_A_GROUP)), [])
     hashes: list[str] = []
@@ -44,7 +47,7 @@ def write_part(
         with pq.ParquetWriter(unnamed, schema, compression="zstd") as writer:
             for group in itertools.chain([first], itertools.islice(groups, _GROUPS_A_FILE - 1)):
                 hashes += _hashes(group)
-                cells = [{**row, "image": {"bytes": row["image"], "path": None}} for row in group]
+                cells = [{name: _cell(row[name]) for name in columns} for row in group]
                 writer.write_table(pa.Table.from_pylist(cells, schema))
         # `datasets` caches a local folder by its card, so a changed file needs a changed name.
         with unnamed.open("rb") as file:
@@ -57,15 +60,30 @@ def write_part(
 
 def _hashes(rows: Iterable[Mapping[str, Any]]) -> Iterator[str]:
     for row in rows:
-        yield row_hash(row["id"], row["category"], row["description"], row["spec"], [row["image"]])
+        files = row["images"] if "images" in row else [row["image"]]
+        yield row_hash(row["id"], row["category"], row.get("description"), row["spec"], files)
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, list):
+        return [_cell(item) for item in value]
+    return {"bytes": value, "path": None} if isinstance(value, bytes) else value
+
+
+def _column(name: str) -> tuple[Any, dict[str, Any]]:
+    """Its type for Arrow, and for `datasets`."""
+    image = pa.struct([("bytes", pa.binary()), ("path", pa.string())])
+    if name == "images":
+        return pa.list_(image), {"feature": {"_type": "Image"}, "_type": "List"}
+    if name.split("_")[-1] == "image":
+        return image, {"_type": "Image"}
+    return pa.string(), {"dtype": "string", "_type": "Value"}
 
 
 def _schema(columns: Sequence[str]) -> Any:
-    image = pa.struct([("bytes", pa.binary()), ("path", pa.string())])
-    text = {"dtype": "string", "_type": "Value"}
-    features = {name: {"_type": "Image"} if name == "image" else text for name in columns}
+    features = {name: _column(name)[1] for name in columns}
     return pa.schema(
-        [(name, image if name == "image" else pa.string()) for name in columns],
+        [(name, _column(name)[0]) for name in columns],
         {
             "huggingface": json.dumps({"info": {"features": features}}),
             "irg_bench": json.dumps({"format_version": FORMAT_VERSION}),

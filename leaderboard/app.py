@@ -1,6 +1,7 @@
 """The Gradio app, and its pages that only read the board."""
 
 import functools
+import itertools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -53,7 +54,7 @@ def _grid(blocks: gr.Blocks, board: Board) -> None:
 def _by_table(
     blocks: gr.Blocks, board: Board, view: Callable[[Standings, Table | None], str]
 ) -> None:
-    chooser = gr.Dropdown(label="Targets, protocol and judge", visible=False, interactive=True)
+    chooser = gr.Dropdown(label="Game and protocol", visible=False, interactive=True)
     shown = fragment()
 
     def show(key: str | None) -> str:
@@ -61,14 +62,20 @@ def _by_table(
         return view(standings, standings.table(key))
 
     def load() -> tuple[Any, str]:
+        tables = board.standings().tables
+        names = [wording.table_name(table.conditions) for table in tables]
         choices = [
-            (f"{wording.judge(table.judge)}: {wording.conditions(table.conditions)}", table.key)
-            for table in board.standings().tables
+            (name if names.count(name) == 1 else _in_full(table), table.key)
+            for name, table in zip(names, tables, strict=True)
         ]
         return gr.update(**_first_of(choices), visible=len(choices) > 1), show(None)
 
     blocks.load(load, None, [chooser, shown], **QUIET)
     chooser.input(show, chooser, shown, **QUIET)
+
+
+def _in_full(table: Table) -> str:
+    return f"{wording.judge(table.judge)}: {wording.conditions(table.conditions)}"
 
 
 def _curves(blocks: gr.Blocks, board: Board) -> None:
@@ -81,13 +88,15 @@ def _curves(blocks: gr.Blocks, board: Board) -> None:
     shown = fragment()
 
     def ranked() -> Sequence[Row]:
-        table = board.standings().table(None)
-        return table.rows if table else []
+        standings = board.standings()
+        return [row for table in standings.current or standings.tables[:1] for row in table.rows]
 
     def show(ids: list[str] | None) -> str:
         if ranked() and not ids:
             return forms.notice("Choose entries above to see their scores turn by turn.")
-        return views.curves([row for row in ranked() if row.entry.id in (ids or ())])
+        chosen = [row for row in ranked() if row.entry.id in (ids or ())]
+        by_table = itertools.groupby(chosen, lambda row: row.entry.conditions.key)
+        return "".join(views.curves(list(rows)) for _, rows in by_table) or views.curves([])
 
     def load() -> tuple[Any, str]:
         choices = _choices(ranked())
@@ -187,9 +196,12 @@ def _browsable(board: Board) -> dict[str, Row]:
 
 
 def _choices(rows: Sequence[Row]) -> list[tuple[str, str]]:
+    tables = [wording.table_name(row.entry.conditions) for row in rows]
+    several = len(set(tables)) > 1
     return [
-        (f"{row.rank or row.status}. {row.entry.title} · {row.entry.id[:6]}", row.entry.id)
-        for row in rows
+        (f"{table}: " * several + f"{row.rank or row.status}. {row.entry.title} · {id[:6]}", id)
+        for row, table in zip(rows, tables, strict=True)
+        for id in [row.entry.id]
     ]
 
 

@@ -20,7 +20,7 @@ from leaderboard.contents import Contents
 from leaderboard.intake import entry_files, entry_id
 from leaderboard.limits import TryLater
 from leaderboard.ranking import Row, Standings, standings
-from leaderboard.records import Decision, Entry, JudgeLabel, Scores, Transcript
+from leaderboard.records import EXACT, Decision, Entry, JudgeLabel, Scores, Transcript
 from leaderboard.store import Mirror, Store
 
 __all__ = ["Board", "Receipt", "TryLater"]
@@ -128,4 +128,5 @@ class Board:
         if chosen := [(d.time, d.judge) for d in decisions.values() if d.judge]:
             return max(chosen)[1]
         # A judge's own name stands for its version, so an upgrade alone reorders nothing.
-        return min(scores.values(), key=lambda s: s.time).judge.name if scores else DEFAULT_JUDGE
+        judged = [(s.time, s.judge.name) for s in scores.values() if s.judge.name != EXACT.name]
+        return min(judged)[1] if judged else DEFAULT_JUDGE

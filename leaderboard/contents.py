@@ -1,6 +1,7 @@
 """A stored entry's episodes and pictures."""
 
 import contextlib
+import functools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +15,7 @@ from irg_bench.images import MAX_BYTES, ImageError, image_hash, load_image
 from irg_bench.runs.archive.problems import Problems
 from irg_bench.runs.archive.standard import RANKED_SPLIT, SHIPPED_SPLITS, shipped_targets
 from irg_bench.runs.archive.zips import open_zip
-from irg_bench.targets import TargetSet
+from irg_bench.targets.target import Target, TargetSet
 from leaderboard.records import Entry, Transcript
 
 
@@ -46,19 +47,24 @@ class Contents:
             for hash in episode.target_images
         }
 
+        @functools.lru_cache(1)  # a drawing asks for each of a target's pictures in turn
+        def pictures_of(target: Target) -> dict[str, Image]:
+            return {image_hash(image): image for image in target.load_images()}
+
         def load(hash: str) -> Image:
+            found: dict[str, Image] = {}
             if hash in targets:
-                found = target.load_images() if (target := targets[hash]) else ()
+                found = pictures_of(target) if (target := targets[hash]) else {}
                 fault = "The board no longer has the target that this was played on."
             elif name := self.transcript.renderings.get(hash):
-                found = (load_image(members.read(name, MAX_BYTES), "The stored rendering"),)
+                image = load_image(members.read(name, MAX_BYTES), "The stored rendering")
+                found = {image_hash(image): image}
                 fault = "The stored archive has changed since it was taken in."
             else:
-                found, fault = (), "The entry has no such picture."
-            for image in found:
-                if image_hash(image) == hash:
-                    return image
-            raise ImageError(fault)
+                fault = "The entry has no such picture."
+            if hash not in found:
+                raise ImageError(fault)
+            return found[hash]
 
         if not self.archive.is_file():
             raise ImageError(f"{self.archive.name} is missing from the store. Restore it.")

@@ -4,14 +4,12 @@ import math
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
-from PIL.Image import Image
-
-from irg_bench.images import png_bytes
+from irg_bench.games.game import Panel
 from irg_bench.scoring.intervals import balanced_mean, grouped, interval
 from leaderboard.board import Board
 from leaderboard.ranking import Row
 from leaderboard.records import EpisodeScore, EpisodeScores
-from leaderboard.views import data_uri, plot_frame, render
+from leaderboard.views import plot_frame, render
 
 ORDERS = ("As listed", "Worst first", "Best first", "Suspected copies")
 _PAGE = 10
@@ -32,12 +30,11 @@ def episodes(board: Board, row: Row, category: str, order: str, page: int) -> tu
 
 def comparison(board: Board, a: Row, b: Row, category: str, page: int) -> tuple[str, int]:
     """Episodes come in the order of how far the two scores differ."""
-    theirs = {strip["episode"].target_images: strip for strip in _strips(board, b)}
+    theirs = {strip["content"]: strip for strip in _strips(board, b)}
     pairs = [
         (ours, other)
         for ours in _strips(board, a)
-        if (other := theirs.get(ours["episode"].target_images))
-        and None not in (ours["score"], other["score"])
+        if (other := theirs.get(ours["content"])) and None not in (ours["score"], other["score"])
     ]
     groups = grouped((x["episode"].category, x["score"] - y["score"]) for x, y in pairs)
     comparable = a.entry.conditions.key == b.entry.conditions.key and not (
@@ -75,10 +72,12 @@ def _strips(board: Board, row: Row) -> list[dict[str, Any]]:
         scores = {episode.id: episode for episode in stored.episodes}
         copies = {copy.episode: copy.turn for copy in row.scores.copies}
 
-    def source(picture: str | Image | None) -> str | None:
-        if isinstance(picture, str):
-            return f"/pictures/{row.entry.id}/{picture}.png"
-        return data_uri(png_bytes(picture)) if picture else None
+    def frames(number: int, panels: Sequence[Panel]) -> list[dict[str, Any]]:
+        return [
+            {**vars(panel), "source": panel.image and f"/pictures/{row.entry.id}/{name}.png"}
+            for frame, panel in enumerate(panels)
+            for name in [panel.image if isinstance(panel.image, str) else f"{number}/{frame}"]
+        ]
 
     return [
         {
@@ -86,8 +85,8 @@ def _strips(board: Board, row: Row) -> list[dict[str, Any]]:
             "score": scores[episode.id].score if scores else None,
             "by_turn": scores[episode.id].by_turn if scores else [],
             "copy": copies.get(episode.id),
-            "panels": contents.game.view(episode),
-            "source": source,
+            "content": contents.game.content(episode),
+            "panels": frames(number, contents.game.view(episode)),
         }
-        for episode in contents.transcript.episodes
+        for number, episode in enumerate(contents.transcript.episodes)
     ]

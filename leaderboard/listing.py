@@ -12,11 +12,11 @@ from leaderboard.results import why_not_ranked
 
 def print_standings(standings: Standings) -> None:
     out = console()
-    out.print(printable(f"Judge: {wording.judge(standings.judge)}"))
     if not standings.rows:
         out.print("No entries yet. Add one with: irg leaderboard add FILE.zip --store DIR")
-    for table in (table for table in standings.tables if table.judge == standings.judge):
+    for table in standings.current:
         out.print(printable(wording.conditions(table.conditions)))
+        out.print(printable(f"Judge: {wording.judge(table.judge)}"))
         columns = ("Rank", "Entry", "Score", "95% interval", "Trust")
         listed = Table(
             *(Column(name, overflow="fold") for name in columns),

@@ -12,7 +12,6 @@ from irg_bench.runs.archive.privacy import REMOVED
 from irg_bench.runs.folder import RunFolder
 from irg_bench.scoring.episodes import score_episodes
 from irg_bench.scoring.summary import summarise
-from irg_bench.targets import load_targets
 from leaderboard.board import Board
 from leaderboard.ranking import Row
 from leaderboard.records import Decision, Entry, JudgeLabel, Rerun
@@ -54,7 +53,7 @@ def verify(board: Board, id: str, path: Path, targets: str | None = None) -> Rer
         return _verify(board, row, RunFolder.open(path))
     if targets is None:
         raise InputError(f"{path} holds no targets. Add --targets, or give the run's folder.")
-    private = load_targets(targets, config=board.contents(row.entry).game.config)
+    private = board.contents(row.entry).game.load_targets(targets)
     with open_archive(path, private) as archive:
         return _verify(board, row, archive)
 
@@ -68,13 +67,13 @@ def _verify(board: Board, row: Row, run: RunFolder | Archive) -> Rerun:
         raise InputError(f"The re-run cannot verify {id}:{listed}")
     judge = board.judge()
     scored = score_episodes(run.game, run.episodes(), run.image, judge, None, Progress())
-    summary = summarise(scored, ())
+    summary = summarise(scored, run.game)
     if summary["unscored"]:
         raise InputError(
             f"{summary['unscored']} episodes of the re-run are unscored. irg score says why."
         )
     rerun = Rerun(
-        judge=JudgeLabel.of(judge),
+        judge=row.entry.conditions.scored_by(JudgeLabel.of(judge)),
         content_hash=run.manifest.dataset.content_hash,
         episodes=summary["episodes"],
         score=summary["score"],
@@ -103,8 +102,8 @@ def _faults(board: Board, entry: Entry, run: RunFolder | Archive) -> Iterator[st
             if used.get(name) != value and REMOVED not in str(value):
                 yield f"Its {role}'s {name} is {used.get(name)}, and the entry's is {value}."
     public, private = board.contents(entry).transcript.episodes, run.episodes()
-    known = {episode.target_images for episode in public}
-    if shared := sum(episode.target_images in known for episode in private):
+    known = set(map(run.game.content, public))
+    if shared := sum(run.game.content(episode) in known for episode in private):
         yield (
             f"{shared} of its targets are public. Play on a set from "
             "irg dataset build --seed N, with a seed that you keep secret."

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
-from leaderboard.records import Conditions, Decision, Entry, JudgeLabel, Rerun, Scores
+from irg_bench.games.registry import GAMES
+from leaderboard.records import EXACT, Conditions, Decision, Entry, JudgeLabel, Rerun, Scores
 
 Status: TypeAlias = Literal["queued", "ranked", "flagged", "unranked", "unscored", "hidden"]
 
@@ -73,17 +74,22 @@ class Table:
 @dataclass(frozen=True, eq=False)
 class Standings:
     judge: JudgeLabel
-    #: Those of the board's judge and of the newest targets and protocol come first.
+    #: The current ones first, by game; within a game, the newest targets and protocol.
     tables: Sequence[Table]
     #: Every entry under the board's judge: by rank, then the unranked by time.
     rows: Mapping[str, Row]
+
+    @property
+    def current(self) -> list[Table]:
+        """All but the rankings under other judges than the board's."""
+        return [table for table in self.tables if table.judge in (self.judge, EXACT)]
 
     def table(self, key: str | None) -> Table | None:
         return next((t for t in self.tables if t.key == key), next(iter(self.tables), None))
 
     def history(self, id: str) -> list[Row]:
         """The entry as other judge versions rank it."""
-        others = (table for table in self.tables if table.judge != self.judge)
+        others = (table for table in self.tables if table not in self.current)
         return [row for table in others for row in table.rows if row.entry.id == id]
 
 
@@ -98,7 +104,7 @@ def standings(
         decided[decision.entry].append(decision)
     scored: dict[str, dict[JudgeLabel, Scores]] = defaultdict(dict)
     # A judge's note can be reworded, and its version is still the same.
-    labels = {(judge.name, judge.version): judge}
+    labels = {(label.name, label.version): label for label in (judge, EXACT)}
     for attempt in sorted(scores, key=lambda s: s.attempt):
         label = labels.setdefault((attempt.judge.name, attempt.judge.version), attempt.judge)
         scored[attempt.entry][label] = attempt
@@ -106,16 +112,16 @@ def standings(
     rows = {}
     groups: dict[tuple[str, JudgeLabel], list[Row]] = defaultdict(list)
     for entry in sorted(entries, key=lambda e: (e.time, e.id)):
-        rows[entry.id] = Row(entry, scored[entry.id].get(judge), decided[entry.id])
+        own = scored[entry.id].get(entry.conditions.scored_by(judge))
+        rows[entry.id] = Row(entry, own, decided[entry.id])
         for label, attempt in scored[entry.id].items():
             if (row := replace(rows[entry.id], scores=attempt)).status == "ranked":
                 groups[entry.conditions.key, label].append(row)
 
     # Groups were opened in the order of their first entries, so the newest conditions are last.
-    newest_first = reversed(groups)
-    order = sorted(newest_first, key=lambda group: group[1] != judge)
-    tables = [Table(groups[g][0].entry.conditions, g[1], _ranked(groups[g])) for g in order]
-    ranked = {row.entry.id: row for t in tables if t.judge == judge for row in t.rows}
+    tables = [Table(own[0].entry.conditions, g[1], _ranked(own)) for g, own in groups.items()][::-1]
+    tables.sort(key=lambda t: (t.judge not in (judge, EXACT), GAMES.index(t.conditions.game)))
+    ranked = {row.entry.id: row for t in tables if t.judge in (judge, EXACT) for row in t.rows}
     return Standings(judge, tables, ranked | {i: r for i, r in rows.items() if i not in ranked})
 
 

@@ -7,7 +7,9 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 from irg_bench.files import digest
 from irg_bench.games.episode import Episode
+from irg_bench.games.registry import get_game
 from irg_bench.judges import Judge
+from irg_bench.scoring import episodes
 from irg_bench.voting.pairs import Choice, Pair
 from leaderboard.store import Record
 
@@ -37,6 +39,10 @@ class JudgeLabel(_Part):
         return digest([self.name, self.version])[:12]
 
 
+#: Stands in for the judge in a game that needs none, whichever judge the board has.
+EXACT = JudgeLabel(**episodes.EXACT)
+
+
 class Conditions(_Part):
     """What entries must share, beside the judge's version, to be ranked together."""
 
@@ -46,6 +52,11 @@ class Conditions(_Part):
     content_hash: str
     prompts_hash: str
     settings: dict[str, Any]
+    #: The players that are part of the test and not under it, such as a director, by role.
+    partners: dict[str, str] = {}
+
+    def scored_by(self, judge: JudgeLabel) -> JudgeLabel:
+        return judge if get_game(self.game).judged else EXACT
 
     @property
     def key(self) -> str:

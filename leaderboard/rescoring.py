@@ -28,7 +28,7 @@ _log = logging.getLogger(__name__)
 
 def score_entry(board: Board, entry: Entry, judge: Judge, progress: Progress) -> Scores:
     """Score it, unless this judge version already has with no failure."""
-    store, label = board.store, JudgeLabel.of(judge)
+    store, label = board.store, entry.conditions.scored_by(JudgeLabel.of(judge))
     with store.lock("score", entry.id):
         attempts = store.read_all(f"scores/{label.key}", Scores).values()
         earlier = [attempt for attempt in attempts if attempt.entry == entry.id]
@@ -46,7 +46,7 @@ def score_entry(board: Board, entry: Entry, judge: Judge, progress: Progress) ->
             entry=entry.id,
             attempt=last.attempt + 1 if last else 1,
             judge=label,
-            summary=summarise(scored, game.measure_labels),
+            summary=summarise(scored, game),
             copies=copies,
         )
         while (store.path / scores.file()).exists():  # A damaged attempt keeps its number.
@@ -83,7 +83,7 @@ def _copies(
     """Each episode's first copy, in any turn. An episode with a problem is not ranked anyway."""
     for episode in (s.episode for s in scored if not s.problem):
         originals: dict[str, Original] = {}
-        for target, rendering in dict.fromkeys(game.comparisons(episode)):
+        for target, rendering in dict.fromkeys(game.pairs(episode)):
             if target not in originals:
                 originals[target] = Original(load(target))
             if originals[target].is_copied_in(load(rendering)):

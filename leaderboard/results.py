@@ -9,7 +9,7 @@ from typing import Any
 
 from leaderboard.ranking import Row, Standings
 
-_FIGURES = ("episodes", "unscored", "outcomes", "by_category", "by_turn", "measures")
+_FIGURES = ("episodes", "unscored", "outcomes", "by_category", "by_turn", "measures", "breakdowns")
 # What a spreadsheet would run: a cell's start, also where its locale splits cells at a semicolon.
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])")
 
@@ -58,6 +58,7 @@ def _entry(row: Row, standings: Standings) -> dict[str, Any]:
         **entry.model_dump(
             mode="json", include={"user", "time", "trained_on_data", "judge_used", "notes"}
         ),
+        "judge": entry.conditions.scored_by(standings.judge).model_dump(),
         "conditions": entry.conditions.model_dump(),
         "variant": entry.variant,
         **{name: row.summary.get(name) for name in _FIGURES},
@@ -98,7 +99,7 @@ def _as_text(cell: object) -> object:
 def _columns(standings: Standings) -> dict[str, list[Any]]:
     """One row for each entry that is not hidden, and one more for each other judge's ranking."""
     rows = [row for row in standings.rows.values() if row.status != "hidden"]
-    rows += [row for t in standings.tables if t.judge != standings.judge for row in t.rows]
+    rows += [row for t in standings.tables if t not in standings.current for row in t.rows]
     flat = [dict(_cells(row)) for row in rows]
     names = dict.fromkeys(["id", "status", "rank", "score", *(k for row in flat for k in row)])
     return {name: [row.get(name) for row in flat] for name in names}
@@ -121,7 +122,7 @@ def _cells(row: Row) -> Iterator[tuple[str, Any]]:
     yield from {"trust": row.trust, "flags": " ".join(row.flags), "user": entry.user}.items()
     yield "submitted", entry.time.isoformat(timespec="seconds")
     yield from entry.model_dump(include={"trained_on_data", "judge_used"}).items()
-    yield from conditions.model_dump(exclude={"settings"}).items()
+    yield from conditions.model_dump(exclude={"settings", "partners"}).items()
     yield from conditions.settings.items()
     if row.scores:
         judge = row.scores.judge

@@ -1,6 +1,7 @@
 """What the server answers beside the Gradio app: `irg submit`, status pages and files."""
 
 import tempfile
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import NoReturn
@@ -12,10 +13,12 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 
 from irg_bench.errors import InputError
+from irg_bench.games.game import Drawing
 from irg_bench.images import png_bytes
 from irg_bench.runs.archive import MAX_ARCHIVE_BYTES, Refused
 from leaderboard import results, views
 from leaderboard.board import Board, TryLater
+from leaderboard.contents import Contents
 
 _NO_SNIFFING = {"X-Content-Type-Options": "nosniff"}
 
@@ -58,14 +61,13 @@ def router(board: Board) -> APIRouter:
 
     @routes.get("/pictures/{id}/{hash}.png")
     def picture(id: str, hash: str) -> Response:
-        try:
-            if (row := board.row(id)).status == "hidden":
-                raise HTTPException(404)
-            with board.contents(row.entry).pictures() as load:
-                png = png_bytes(load(hash))
-        except InputError:
-            raise HTTPException(404) from None
-        return Response(png, 200, {**_NO_SNIFFING, "Cache-Control": "max-age=3600"}, "image/png")
+        return _picture(board, id, lambda contents: hash)
+
+    @routes.get("/pictures/{id}/{episode:int}/{frame:int}.png")
+    def drawing(id: str, episode: int, frame: int) -> Response:
+        return _picture(
+            board, id, lambda c: c.game.view(c.transcript.episodes[episode])[frame].image
+        )
 
     @routes.get("/results.csv")
     def csv() -> Response:
@@ -82,6 +84,18 @@ def router(board: Board) -> APIRouter:
         raise HTTPException(404)
 
     return routes
+
+
+def _picture(board: Board, id: str, find: Callable[[Contents], str | Drawing | None]) -> Response:
+    try:
+        row = board.row(id)
+        if row.status == "hidden" or not (found := find(contents := board.contents(row.entry))):
+            raise HTTPException(404)
+        with contents.pictures() as load:
+            png = png_bytes(load(found) if isinstance(found, str) else found(load))
+    except (InputError, IndexError):
+        raise HTTPException(404) from None
+    return Response(png, 200, {**_NO_SNIFFING, "Cache-Control": "max-age=3600"}, "image/png")
 
 
 async def _take_in(board: Board, request: Request) -> Response:

@@ -9,7 +9,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from irg_bench.games.registry import GAMES
+from irg_bench.games.registry import get_game
 from irg_bench.report import wording as figures
 from leaderboard import limits, wording
 from leaderboard.ranking import Row, Standings, Table
@@ -37,7 +37,9 @@ _environment.globals.update(
     outcomes=figures.outcomes,
     wording=wording,
     limits=limits,
-    games=GAMES,
+    game_of=lambda conditions: get_game(conditions.game),
+    measures=figures.measures,
+    breakdowns=figures.breakdowns,
     why_not_ranked=why_not_ranked,
 )
 
@@ -68,6 +70,8 @@ def grid(table: Table | None, *, static: bool = False) -> str:
     if table is None:
         return render("empty.html", static=static)
     roles = list(table.rows[0].entry.names)
+    if len(roles) < 2:
+        return render("notice.html", text="This table has one role, so its ranking says all.")
     first, second = roles[0], roles[-1]
     cells: dict[tuple[str, str], list[Row]] = defaultdict(list)
     for row in table.rows:
@@ -108,7 +112,7 @@ def entry(standings: Standings, row: Row, activity: str = "", *, static: bool = 
         "entry.html",
         row=row,
         history=standings.history(row.entry.id),
-        judge=standings.judge,
+        judge=row.entry.conditions.scored_by(standings.judge),
         activity=activity,
         ahead=list(waiting).index(row.entry.id) if row.status == "queued" else 0,
         plot=plot_frame([row]) if row.scores else None,

@@ -20,7 +20,7 @@ from irg_bench.voting.votes import Vote, pseudonym, record_consent, record_vote
 from leaderboard import limits
 from leaderboard.board import Board
 from leaderboard.contents import Contents
-from leaderboard.records import BoardVote
+from leaderboard.records import EXACT, BoardVote
 
 CONSENT = (
     "Your choices, their times and a hash of your name are stored with the board, "
@@ -52,7 +52,8 @@ def voter_of(user: str) -> str:
 
 def next_trial(board: Board, user: str) -> Trial | None:
     """A pair from ranked entries that are not the user's own, or None if none is left."""
-    table, name, rng = board.standings().table(None), pseudonym(user), random.Random()
+    table = next((table for table in board.standings().tables if table.judge != EXACT), None)
+    name, rng = pseudonym(user), random.Random()
     others = [row.entry for row in table.rows if row.entry.user != name] if table else []
     for _ in range(min(_MATCHES_TRIED, len(others) * (len(others) - 1) // 2 or len(others))):
         chosen = rng.sample(others, min(2, len(others)))
@@ -159,5 +160,5 @@ def _attempts(contents: Contents) -> dict[str, Attempt]:
     return {
         compared[0][0]: Attempt(episode.category, tuple(image for _, image in compared))
         for episode in contents.transcript.episodes
-        if (compared := contents.game.comparisons(episode))
+        if (compared := contents.game.pairs(episode))
     }

@@ -2,6 +2,7 @@
 
 import json
 
+from irg_bench.games.registry import get_game
 from irg_bench.report.wording import NONE, judge_label, number, span
 from leaderboard.ranking import Row
 from leaderboard.records import Conditions, Entry, JudgeLabel, Rerun
@@ -13,11 +14,19 @@ def judge(label: JudgeLabel) -> str:
 
 def conditions(given: Conditions) -> str:
     settings = ", ".join(f"{words(name)} {value}" for name, value in given.settings.items())
+    settings += "".join(f", {role} {name[:200]}" for role, name in given.partners.items())
     return (
         f"{given.game.capitalize()} on {given.dataset}, {given.split} "
         f"(content {given.content_hash[:10]}); {settings} "
         f"(prompts {given.prompts_hash[:10] or 'of its own'})"
     )
+
+
+def table_name(given: Conditions) -> str:
+    """What tells a board's current tables apart."""
+    own = [f"{name} {given.settings[name]}" for name in get_game(given.game).table_settings]
+    partners = [f"{role} {name[:80]}" for role, name in given.partners.items()]
+    return ", ".join([given.game.capitalize(), *own, *partners])
 
 
 def rank_range(row: Row) -> str:
@@ -47,10 +56,6 @@ def options(entry: Entry, role: str, longest: int = 2000) -> str:
         for name, value in entry.players[role].get("options", {}).items()
     )
     return text if len(text) <= longest else text[: longest - 1] + "…"
-
-
-def measure(name: str, value: float | None) -> str:
-    return f"{value:.0%}" if name.startswith("share_") and value is not None else number(value)
 
 
 def words(name: str) -> str:

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from irg_bench.analysis.estimates import Values, count
 from irg_bench.analysis.levels import player_labels
-from irg_bench.analysis.study import CONTROL, NO_CONTROL, Condition, Level, Study
+from irg_bench.analysis.study import CONTROL, IDLE, NO_CONTROL, Condition, Level, Study
 from irg_bench.errors import InputError
 from irg_bench.files import digest
 from irg_bench.games.episode import Episode
@@ -34,7 +34,7 @@ def check_comparable(runs: Mapping[str, tuple[Manifest, Sequence[Episode]]]) -> 
         listed = ", ".join(f"{folder} is {game}" for game, folder in games.items())
         raise InputError(f"Runs of different games cannot be compared: {listed}.")
     groups = _repeats({folder: manifest for folder, (manifest, _) in runs.items()})
-    _shared([{k for f in folders for k in _keys(runs[f][1])} for _, folders in groups])
+    _shared([{k for f in folders for k in _keys(*runs[f])} for _, folders in groups])
 
 
 def align(runs: Sequence[ScoredRun]) -> Study:
@@ -42,7 +42,9 @@ def align(runs: Sequence[ScoredRun]) -> Study:
     if not started:
         raise InputError("No episode of these runs has a score. Finish them with irg run.")
     keyed = {
-        folder: dict(zip(_keys([s.episode for s in run.episodes]), run.episodes, strict=True))
+        folder: dict(
+            zip(_keys(run.manifest, [s.episode for s in run.episodes]), run.episodes, strict=True)
+        )
         for folder, run in started.items()
     }
     groups = _repeats({folder: run.manifest for folder, run in started.items()})
@@ -129,14 +131,16 @@ def _repeats(manifests: Mapping[str, Manifest]) -> list[tuple[dict[str, Level], 
     """Each condition's levels and folders, in an order that the folders' does not decide."""
     game = get_game(next(iter(manifests.values())).game)
     labels = {
-        role: player_labels(m.players[role] for m in manifests.values()) for role in game.roles
+        role: player_labels(m.players[role] for m in manifests.values() if role in m.players)
+        for role in game.roles
     }
     # A run from before a setting existed was played at its default.
     defaults = game.settings().model_dump(mode="json")
     names = dict.fromkeys([*defaults, *(name for m in manifests.values() for name in m.settings)])
     groups = defaultdict(list)
     for folder, manifest in manifests.items():
-        levels: dict[str, Level] = {r: labels[r][digest(manifest.players[r])] for r in game.roles}
+        levels: dict[str, Level] = dict.fromkeys(game.roles, IDLE)
+        levels |= {role: labels[role][digest(own)] for role, own in manifest.players.items()}
         for name in names:
             value = manifest.settings.get(name, defaults.get(name))
             levels[name] = value if isinstance(value, int | float) else str(value)
@@ -151,10 +155,9 @@ def _repeats(manifests: Mapping[str, Manifest]) -> list[tuple[dict[str, Level], 
     return [(dict(levels), groups[levels]) for levels in sorted(groups, key=order)]
 
 
-def _keys(episodes: Sequence[Episode]) -> Iterator[_Key]:
+def _keys(manifest: Manifest, episodes: Sequence[Episode]) -> Iterator[_Key]:
     seen: Counter[str] = Counter()
-    for episode in episodes:
-        content = " ".join(episode.target_images) or episode.spec or episode.id
+    for content in map(get_game(manifest.game).content, episodes):
         yield content, seen[content]
         seen[content] += 1
 
@@ -163,7 +166,7 @@ def _shared(listed: Sequence[set[_Key]]) -> list[_Key]:
     shared = set.intersection(*listed)
     if not shared:
         raise InputError(
-            "These runs have no target in common (targets are matched by their pictures, not "
+            "These runs have no target in common (targets are matched by their content, not "
             "their ids). Compare runs that were played on the same --targets and --split."
         )
     return sorted(shared)

@@ -1,4 +1,4 @@
-"""All seven questions, for runs that have been scored."""
+"""Every question that a game's runs can answer, once they have been scored."""
 
 import dataclasses
 from collections.abc import Mapping, Sequence
@@ -7,6 +7,7 @@ from typing import Any
 
 from irg_bench.analysis.alignment import ScoredRun, align, finals_under
 from irg_bench.analysis.budget import Budgets, budgets
+from irg_bench.analysis.exact import Crossed, Measures, crossed, own_measures
 from irg_bench.analysis.hardness import Hardness, hardness
 from irg_bench.analysis.iteration import Iteration, iteration
 from irg_bench.analysis.judges import Judges, judge_agreement
@@ -14,6 +15,7 @@ from irg_bench.analysis.ranking import Differences, Standing, compare_pairs, sta
 from irg_bench.analysis.study import Unanswered
 from irg_bench.analysis.variance import Shares, variance_shares
 from irg_bench.analysis.vocabulary import Vocabulary, vocabulary
+from irg_bench.games.registry import get_game
 
 FORMAT_VERSION = 1
 
@@ -33,11 +35,15 @@ class Comparison:
     conditions: list[Standing]
     differences: Differences | Unanswered
     variance: Shares | Unanswered
-    iteration: Iteration | Unanswered
     hardness: Hardness | Unanswered
-    budget: Budgets | Unanswered
-    vocabulary: Vocabulary | Unanswered
-    agreement: Judges | Unanswered
+    #: These four are asked of a game with a judge.
+    iteration: Iteration | Unanswered | None
+    budget: Budgets | Unanswered | None
+    vocabulary: Vocabulary | Unanswered | None
+    agreement: Judges | Unanswered | None
+    #: These two are asked of a game that is scored exactly.
+    settings: Crossed | Unanswered | None
+    measures: Measures | None
 
     def as_json(self) -> dict[str, Any]:
         return {"format_version": FORMAT_VERSION, **dataclasses.asdict(self)}
@@ -64,8 +70,9 @@ def compare(
                 f"{judge} gave no score to {failed} episodes. "
                 "Judges are compared on the episodes that all of them scored."
             )
+    game = get_game(runs[main][0].manifest.game)
     return Comparison(
-        game=runs[main][0].manifest.game,
+        game=game.name,
         roles=study.roles,
         judges=list(judges),
         targets=len(study.categories),
@@ -75,9 +82,11 @@ def compare(
         conditions=standings(study),
         differences=compare_pairs(study),
         variance=variance_shares(study),
-        iteration=iteration(study),
         hardness=hardness(study),
-        budget=budgets(study),
-        vocabulary=vocabulary(study),
-        agreement=judge_agreement(study, finals),
+        iteration=iteration(study) if game.judged else None,
+        budget=budgets(study) if game.judged else None,
+        vocabulary=vocabulary(study) if game.judged else None,
+        agreement=judge_agreement(study, finals) if game.judged else None,
+        settings=None if game.judged else crossed(study, game),
+        measures=None if game.judged else own_measures(study, game),
     )

@@ -1,7 +1,7 @@
 """Is A better than B?"""
 
 import itertools
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from irg_bench.analysis.differences import Difference, differences
@@ -57,7 +57,7 @@ def standings(study: Study) -> list[Standing]:
     settings = [name for name in study.factors if name not in study.roles]
     rows = []
     for rivals in matched(study.conditions, *study.roles):
-        scores = {condition: _headline(condition.final, study) for condition in rivals}
+        scores = {condition: headline(condition.final, study) for condition in rivals}
         values = {condition: round(score.value or 0, 9) for condition, score in scores.items()}
         rows += [
             Standing(
@@ -108,12 +108,15 @@ def planned_pairs(study: Study) -> list[tuple[Condition, Condition]]:
 
 
 def _effects(study: Study) -> list[Effect]:
-    found, family = [], []
+    found, family, between = [], [], defaultdict(list)
+    for one, other in itertools.permutations(study.dialogues, 2):
+        if len(names := one.differs_in(other)) == 1:
+            key = names[0], one.levels[names[0]], other.levels[names[0]]
+            between[key].append(one.final - other.final)
     for factor in (name for name in study.factors if name != CONTROL):
-        sets = [{c.levels[factor]: c for c in own} for own in matched(study.dialogues, factor)]
         levels = dict.fromkeys(condition.levels[factor] for condition in study.dialogues)
         for a, b in itertools.combinations(levels, 2):
-            each = [own[a].final - own[b].final for own in sets if a in own and b in own]
+            each = between[factor, a, b]
             if not each or (overall := average(pooled(each), study.strata)) is None:
                 continue
             if overall < 0:
@@ -124,7 +127,7 @@ def _effects(study: Study) -> list[Effect]:
     return [Effect(*facts, difference) for facts, difference in zip(found, tested, strict=True)]
 
 
-def _headline(values: Values, study: Study) -> Estimate:
+def headline(values: Values, study: Study) -> Estimate:
     """By the very method of `irg score`."""
     groups = split(values, study.strata)
     for group in groups:

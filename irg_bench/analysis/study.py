@@ -16,6 +16,8 @@ Level: TypeAlias = str | int | float
 Measure: TypeAlias = Callable[[Scored], float | None]
 
 CONTROL, NO_CONTROL = "control", "none"
+#: The level of a role that a condition's settings never call.
+IDLE = "not called"
 
 
 @dataclass(frozen=True)
@@ -60,8 +62,14 @@ class Condition:
     def control(self) -> str:
         return str(self.levels.get(CONTROL, NO_CONTROL))
 
+    @functools.cached_property
+    def idle(self) -> set[str]:
+        return {name for name, level in self.levels.items() if level == IDLE}
+
     def differs_in(self, other: "Condition") -> list[str]:
-        return [name for name, level in self.levels.items() if other.levels[name] != level]
+        """A role that either leaves out is no difference: the setting that does so is."""
+        idle = self.idle | other.idle
+        return [n for n, level in self.levels.items() if other.levels[n] != level and n not in idle]
 
 
 @dataclass(frozen=True)
@@ -80,9 +88,8 @@ class Study:
     @functools.cached_property
     def factors(self) -> list[str]:
         """The roles and settings that vary."""
-        first = self.conditions[0]
-        varying = {name for other in self.conditions for name in first.differs_in(other)}
-        return [name for name in first.levels if name in varying]
+        every = self.conditions
+        return [n for n in every[0].levels if len({c.levels[n] for c in every} - {IDLE}) > 1]
 
     @property
     def dialogues(self) -> Sequence[Condition]:
@@ -93,7 +100,7 @@ class Study:
         return self.describe(condition, self.factors or self.roles) or "no control"
 
     def describe(self, condition: Condition, names: Iterable[str]) -> str:
-        levels = {name: condition.levels[name] for name in names}
+        levels = {name: condition.levels[name] for name in names if name not in condition.idle}
         players = " × ".join(str(levels[role]) for role in self.roles if role in levels)
         settings = [
             str(level) if name in ("mode", CONTROL) else f"{name} {level}"

@@ -70,15 +70,12 @@ def stated(names: list[str] | None, trained: Answer, judged: Answer, notes: str)
 def packed(folder: Path, out: Path, submission: "Submission", targets: str | None) -> "Archive":
     from irg_bench.runs.archive.packing import pack
     from irg_bench.runs.folder import RunFolder
-    from irg_bench.targets import load_targets
 
-    run = RunFolder.open(folder)
-    dataset = run.manifest.dataset
-    own = load_targets(targets, config=dataset.config, split=dataset.split) if targets else None
-    archive = pack(run, out, submission, own)
+    archive = pack(RunFolder.open(folder), out, submission, targets or None)
     describe(archive)
-    if "not stated" in (submission.trained_on_data, submission.judge_used):
-        hint = "State them with --trained-on-data yes|no and --judge-used yes|no."
+    judged = archive.game.judged
+    if "not stated" in (submission.trained_on_data, judged and submission.judge_used):
+        hint = "Use --trained-on-data yes|no" + " and --judge-used yes|no" * judged + "."
         print(f"The board will show what is not stated as such. {hint}", file=sys.stderr)
     return archive
 
@@ -94,7 +91,7 @@ def describe(archive: "Archive") -> None:
             for role, name in submission.names.items()
         ),
         f"Trained on irg-bench's data: {submission.trained_on_data}",
-        f"Judge used during play: {submission.judge_used}",
+        *[f"Judge used during play: {submission.judge_used}"] * archive.game.judged,
         f"Episodes: {len(archive.episodes())}",
         f"Content id: {archive.content_id}",
     ]

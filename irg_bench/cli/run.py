@@ -6,8 +6,9 @@ from typing import Annotated, Any
 import typer
 
 
-def _option(metavar: str, help: str) -> Any:
-    return typer.Option(metavar=metavar, help=help, show_default=False)
+def _option(metavar: str, help: str, game: str | None = None) -> Any:
+    panel = game and f"--game {game}"
+    return typer.Option(metavar=metavar, help=help, show_default=False, rich_help_panel=panel)
 
 
 def run(
@@ -20,13 +21,16 @@ def run(
             "FILE.toml", "These options in a file. Lists in it are crossed into a grid of runs."
         ),
     ] = None,
-    game: Annotated[str | None, _option("NAME", "The game: reconstruction.")] = None,
+    game: Annotated[
+        str | None, _option("NAME", "reconstruction (the default), structures or grounding.")
+    ] = None,
     describer: Annotated[
         str | None,
         _option(
             "SPEC",
             "backend:model[,option=value]... with hf, openai, anthropic, gemini, inference or "
             "python, or the baseline reference. Default: hf:HuggingFaceTB/SmolVLM-256M-Instruct.",
+            "reconstruction",
         ),
     ] = None,
     generator: Annotated[
@@ -35,6 +39,7 @@ def run(
             "SPEC",
             "A spec with diffusers, openai, gemini, inference, svg or python, or the baseline "
             "sketch (the default) or blank.",
+            "reconstruction",
         ),
     ] = None,
     targets: Annotated[
@@ -44,11 +49,63 @@ def run(
     split: Annotated[str | None, _option("NAME", "test (the default) or dev.")] = None,
     category: Annotated[list[str] | None, _option("NAME", "Only this one; repeatable.")] = None,
     limit: Annotated[int | None, _option("N", "N targets, spread over the categories.")] = None,
-    max_turns: Annotated[int | None, _option("N", "Turns a target. Default: 10.")] = None,
-    budget: Annotated[int | None, _option("N", "GPT-2 tokens a message. Default: 200.")] = None,
-    mode: Annotated[str | None, _option("NAME", "edit (the default) or regenerate.")] = None,
+    max_turns: Annotated[
+        int | None, _option("N", "Turns a target. Default: 10; 15 in structures.")
+    ] = None,
+    budget: Annotated[
+        int | None, _option("N", "GPT-2 tokens a message. Default: 200.", "reconstruction")
+    ] = None,
+    mode: Annotated[
+        str | None, _option("NAME", "edit (the default) or regenerate.", "reconstruction")
+    ] = None,
     control: Annotated[
-        str | None, _option("NAME", "Take feedback away: blind, redraw or one-message.")
+        str | None,
+        _option("NAME", "Take feedback away: blind, redraw or one-message.", "reconstruction"),
+    ] = None,
+    programmer: Annotated[
+        str | None,
+        _option(
+            "SPEC",
+            "A chat model, or the baseline scripted (the default) or recorded.",
+            "structures",
+        ),
+    ] = None,
+    robot: Annotated[
+        str | None,
+        _option("SPEC", "A chat model, or the baseline scripted. Default: SmolVLM.", "structures"),
+    ] = None,
+    view: Annotated[
+        str | None,
+        _option(
+            "NAME",
+            "text (the default), top-down, layered, text+top-down or text+layered.",
+            "structures",
+        ),
+    ] = None,
+    agents: Annotated[
+        int | None, _option("N", "2 (the default), or 1: the robot sees the target.", "structures")
+    ] = None,
+    director: Annotated[
+        str | None,
+        _option("SPEC", "A chat model, or the baseline scripted (the default).", "grounding"),
+    ] = None,
+    matcher: Annotated[
+        str | None,
+        _option(
+            "SPEC",
+            "A chat model, or the baseline scripted, random or siglip. Default: SmolVLM.",
+            "grounding",
+        ),
+    ] = None,
+    protocol: Annotated[
+        str | None, _option("NAME", "static (the default), full, partial or none.", "grounding")
+    ] = None,
+    descriptions: Annotated[
+        str | None,
+        _option("NAME", "stored (the default), or model: the director writes them.", "grounding"),
+    ] = None,
+    rounds: Annotated[
+        int | None, _option("N", "Play each set N times with one partner. Default: 1.", "grounding")
     ] = None,
     seed: Annotated[int | None, _option("N", "Seeds every call. Default: 0.")] = None,
     concurrency: Annotated[

@@ -38,7 +38,6 @@ def submit(
     """Send a run to a leaderboard, and print where to follow the result."""
     from irg_bench.runs.archive import Submission, open_archive
     from irg_bench.submitting import destination
-    from irg_bench.targets import load_targets
     from irg_bench.terminal import printable
 
     source = source.expanduser()
@@ -55,7 +54,7 @@ def submit(
             )
         else:
             file = source
-            with open_archive(file, load_targets(targets) if targets else None) as archive:
+            with open_archive(file, targets or None) as archive:
                 describe(archive)
         receipt = board.send(file, archive.content_id)
     print(printable(f"{receipt.message}\nFollow it at {receipt.url}"))

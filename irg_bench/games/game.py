@@ -1,6 +1,6 @@
 """What a game provides. A game is rules alone: no disk, network or model."""
 
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Collection, Generator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Generic, Self, TypeAlias, TypeVar
 
@@ -10,13 +10,17 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from irg_bench.errors import InputError, unknown
 from irg_bench.files import digest
 from irg_bench.games.episode import Ending, Episode, Turn
+from irg_bench.games.tallies import Breakdown, Totals
 from irg_bench.messages import Reply, Request
 from irg_bench.players.backend import Kind
 from irg_bench.players.player import Baseline
-from irg_bench.targets.target import Target
+from irg_bench.targets.sources import Reader, TargetSource, load_targets
+from irg_bench.targets.target import Target, TargetSet
 
 #: The hashes of a target and a rendering, for a judge to compare.
 Pair: TypeAlias = tuple[str, str]
+#: Draws a picture when a page needs it, given a way to load the episode's pictures by hash.
+Drawing: TypeAlias = Callable[[Callable[[str], Image]], Image]
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,8 @@ class Measurement:
     #: The score as it stood after each turn.
     by_turn: tuple[float | None, ...]
     measures: Mapping[str, float | None]
+    #: Tallies that add up over episodes, for the game's `pooled` and `breakdowns`.
+    counts: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -54,7 +60,8 @@ class Panel:
     """One frame of an episode's film strip."""
 
     title: str
-    image: str | Image | None
+    #: A stored picture's hash, or a drawing. None is shown as a missing picture.
+    image: str | Drawing | None
     text: str = ""
     note: str = ""
     #: The turn, from 1, whose score belongs on this frame.
@@ -76,6 +83,8 @@ class Settings(BaseModel):
             return cls(**{name: value for name, value in values.items() if value is not None})
         except ValidationError as error:
             first = error.errors()[0]
+            if not first["loc"]:  # the settings are wrong only together
+                raise InputError(first["msg"].removeprefix("Value error, ")) from None
             name = str(first["loc"][0])
             raise InputError(
                 f"{name} (--{name.replace('_', '-')}) cannot be {first['input']!r}. {first['msg']}."
@@ -94,15 +103,53 @@ class Game(Generic[S]):
     settings: type[S]
     #: The hash of its prompts and of its rules' version.
     prompts_hash: str
-    #: How a table words each of its measures.
+    #: How a table words each measure. One named `share_…` runs from 0 to 1, and is shown as %.
     measure_labels: Mapping[str, str]
     play: Callable[[Target, S, int], Play]
     #: For each role, the calls in a full-length episode, without and with asking again.
     most_calls: Callable[[Target, S], Mapping[str, tuple[int, int]]]
-    #: What a judge must compare before `measure` can work. A game scored exactly has none.
-    comparisons: Callable[[Episode], list[Pair]]
+    #: What a judge must compare before `measure` can work. None for a game scored exactly.
+    comparisons: Callable[[Episode], list[Pair]] | None = None
     measure: Callable[[Episode, Mapping[Pair, float | None]], Measurement]
     view: Callable[[Episode], list[Panel]]
+    #: The width of a film strip's frames, in a page's pixels.
+    frame: int = 200
+    #: What the score at a turn means.
+    by_turn_note: str
+    #: The measures that come from all episodes' counts. The others are means over episodes.
+    pooled: Callable[[Totals], Mapping[str, float | None]] = lambda totals: {}
+    breakdowns: tuple[Breakdown, ...] = ()
+    #: The roles that these settings never call.
+    idle: Callable[[S], Collection[str]] = lambda settings: ()
+    #: Reads the game's own kinds of file for `--targets`.
+    reader: Reader | None = None
+    #: Raises `InputError`, before any call, for a target that cannot be played.
+    check: Callable[[Target, S], None] = lambda target, settings: None
+    #: Settings that say how a player works. A board shows them, and ranks all values together.
+    open_settings: tuple[str, ...] = ()
+    #: A board has a table for each value of these settings, and each player in these roles.
+    table_settings: tuple[str, ...] = ()
+    table_roles: tuple[str, ...] = ()
+    #: The settings that a comparison measures all others against.
+    reference: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def judged(self) -> bool:
+        return self.comparisons is not None
+
+    def pairs(self, episode: Episode) -> list[Pair]:
+        return self.comparisons(episode) if self.comparisons else []
+
+    def cast(self, settings: S) -> dict[str, Role]:
+        """The roles that play."""
+        return {name: role for name, role in self.roles.items() if name not in self.idle(settings)}
+
+    def content(self, episode: Episode) -> str:
+        """The same for episodes on the same target, whatever its id. A judge sees only pictures."""
+        return digest([episode.target_images, None if self.judged else episode.spec])
+
+    def load_targets(self, source: TargetSource, split: str | None = None) -> TargetSet:
+        return load_targets(source, config=self.config, split=split, reader=self.reader)
 
 
 def derive_seed(*parts: object) -> int:

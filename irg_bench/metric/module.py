@@ -1,10 +1,12 @@
 """The class behind `cards/metric/metric.py`. Published copies of that file import it by name."""
 
 import inspect
+from pathlib import Path
 from typing import Any
 
 import evaluate
 
+from irg_bench.api import Run
 from irg_bench.errors import InputError, unknown
 from irg_bench.judges import DEFAULT_JUDGE, get_judge
 from irg_bench.metric import inputs, results
@@ -18,10 +20,12 @@ Args:
     judge: what `irg score --judge` takes; the official judge unless given.
     describer, generator: in place of predictions, players as `irg_bench.play` takes them. Its other
         arguments apply too, such as out=, max_turns= and max_cost=.
+    game, players: another game and its players by role, as in players={"robot": model}.
+    run: in place of all these, a run folder of any game that has been played.
 Returns:
     The keys of `irg score --json`, with `scores` and `items` in the references' order, and `run`.
 """
-_OWN = ("predictions", "references", "categories", "judge", "describer", "generator", "progress")
+_OWN = ("predictions", "references", "categories", "judge", "describer", "generator", "run")
 
 
 class Metric(evaluate.Metric):  # type: ignore[misc]
@@ -62,13 +66,23 @@ class Metric(evaluate.Metric):  # type: ignore[misc]
         judge: str | None = None,
         describer: Any = None,
         generator: Any = None,
+        run: Any = None,
         progress: bool = True,
         **options: Any,
     ) -> dict[str, Any] | None:
         """Score the predictions, with any added before; or play the game and score that."""
-        playing = describer is not None or generator is not None
+        playing = describer is not None or generator is not None or "players" in options
         results.check_options(options, _OWN, playing=playing)
         chosen, added = get_judge(self._judge if judge is None else judge), len(self)
+        if run is not None:
+            if (
+                playing
+                or added
+                or any(x is not None for x in (predictions, references, categories))
+            ):
+                raise InputError("A run holds its own targets and episodes. Give run= alone.")
+            path = run.path if isinstance(run, Run) else Path(run).expanduser().absolute()
+            return results.score_played(path, chosen, progress)
         if playing:
             if predictions is not None or added:
                 raise InputError("Give predictions to score, or players to make them, not both.")

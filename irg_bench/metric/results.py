@@ -4,6 +4,7 @@ import inspect
 import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import datasets
@@ -12,31 +13,29 @@ from irg_bench import api
 from irg_bench.errors import InputError, unknown
 from irg_bench.games.episode import Episode, Turn
 from irg_bench.games.reconstruction.game import GAME
+from irg_bench.games.registry import get_game
 from irg_bench.images import image_hash, load_image
 from irg_bench.judges import Judge
 from irg_bench.metric.inputs import REFERENCE, Cell, Reference, read_references
 from irg_bench.progress import Progress
 from irg_bench.runs.folder import RunFolder
-from irg_bench.scoring.episodes import score_episodes
+from irg_bench.scoring.episodes import judge_record, score_episodes
 from irg_bench.scoring.run import score_run
 from irg_bench.scoring.summary import Scored, summarise
-from irg_bench.targets import load_targets
 from irg_bench.targets.entries import NO_CATEGORY, some
 
-#: What `compute` passes on to `play`. The references are the targets, and the game is this one.
-PLAY_OPTIONS = frozenset(
-    {*inspect.signature(api.play).parameters, *GAME.settings.model_fields}
-    - {"describer", "generator", "game", "players", "targets", "settings", "progress"}
-)
+#: What `compute` passes on to `play`, beside the game's settings. The references are the targets.
+_PLAY_OPTIONS = frozenset(inspect.signature(api.play).parameters) - {"targets", "settings"}
 
 
 def check_options(options: Mapping[str, Any], own: Sequence[str], *, playing: bool) -> None:
+    known = {*_PLAY_OPTIONS, *get_game(options.get("game", GAME.name)).settings.model_fields}
     for name in options:
-        if name not in PLAY_OPTIONS:
-            raise unknown("argument of compute,", name, [*own, *PLAY_OPTIONS])
+        if name not in known:
+            raise unknown("argument of compute,", name, {*own, *known})
         if not playing:
             hint = " For the references' categories, write categories=." * (name == "category")
-            raise InputError(f"{name} applies only when a describer or generator plays.{hint}")
+            raise InputError(f"{name} applies only when players are given.{hint}")
 
 
 def score_given(
@@ -69,8 +68,8 @@ def score_given(
         GAME, episodes, lambda key: load_image(files[key]), judge, None, progress
     )
     return {
-        **summarise(scored, GAME.measure_labels),
-        "judge": {"name": judge.name, "version": judge.version, "note": judge.note},
+        **summarise(scored, GAME),
+        "judge": judge_record(GAME, judge),
         "game": GAME.name,
         # Nothing says how the images were made.
         **dict.fromkeys(("players", "protocol", "dataset", "seed", "usage", "run")),
@@ -84,18 +83,30 @@ def play_and_score(
     """A `Dataset` is played as it is, so that a whole split keeps its content hash."""
     if references is None and categories is not None:
         raise InputError("categories needs references. To play some categories, write category=.")
-    targets = references
-    if references is not None and (categories is not None or type(targets) is not datasets.Dataset):
+    targets, game = references, get_game(options.get("game", GAME.name))
+    if not game.judged:
+        if categories is not None:
+            raise InputError(f"Targets of the {game.name} game bring their own categories.")
+        if isinstance(references, list | tuple) and all(isinstance(r, Mapping) for r in references):
+            targets = datasets.Dataset.from_list([dict(row) for row in references])
+    elif targets is not None and (categories is not None or type(targets) is not datasets.Dataset):
         if not (rows := read_references(references, categories)):
             raise InputError("references is empty. Leave it out to play the benchmark's targets.")
         targets = datasets.Dataset.from_list(rows, REFERENCE)
     with warnings.catch_warnings(action="ignore"):  # `play` says the same things
-        given = load_targets(targets, split=options.get("split")).targets
+        given = game.load_targets(targets, options.get("split")).targets
     run = api.play(targets=targets, progress=progress, **options)
-    scores = score_run(RunFolder.open(run.path), judge, Progress(shown=progress))
+    return score_played(run.path, judge, progress, [target.id for target in given])
+
+
+def score_played(
+    path: Path, judge: Judge, progress: bool, order: Sequence[str] = ()
+) -> dict[str, Any]:
+    """A run folder's figures, with its items in the `order` of ids, or else in its own."""
+    scores = score_run(RunFolder.open(path), judge, Progress(shown=progress))
     played = {scored.episode.id: scored for scored in scores.episodes}
-    in_order = [played[target.id] for target in given if target.id in played]
-    return {**scores.summary, "run": str(run.path), **_items(in_order)}
+    in_order = [played[id] for id in order or played if id in played]
+    return {**scores.summary, "run": str(path), **_items(in_order)}
 
 
 def _items(scored: Sequence[Scored]) -> dict[str, Any]:

@@ -9,12 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
-from PIL.Image import Image, Resampling
+from PIL.Image import Resampling
 
 from irg_bench.errors import InputError
 from irg_bench.files import write_atomic
-from irg_bench.games.game import Panel
-from irg_bench.images import image_hash
+from irg_bench.games.game import Drawing, Panel
 from irg_bench.report import plots, wording
 from irg_bench.runs.folder import RunFolder
 from irg_bench.scoring.run import RunScores
@@ -28,10 +27,10 @@ _SMALL_SIDE = 256
 def write_report(folder: RunFolder, scores: RunScores, path: Path | None = None) -> Path:
     path = path or folder.path / "report.html"
     views = [folder.game.view(scored.episode) for scored in scores.episodes]
-    pictures = {_key(p.image): p.image for view in views for p in view if p.image is not None}
+    pictures = list({panel.image: None for view in views for panel in view if panel.image})
     side = _SMALL_SIDE if len(pictures) > _FULL_SIZE_PICTURES else None
     with ThreadPoolExecutor(4) as pool:
-        encoded = pool.map(lambda picture: _embedded(folder, picture, side), pictures.values())
+        encoded = pool.map(lambda picture: _embedded(folder, picture, side), pictures)
         sources = dict(zip(pictures, encoded, strict=True))
     script = (_TEMPLATES / "report.js").read_text(encoding="utf-8")
     html = template("report.html").render(
@@ -47,6 +46,11 @@ def write_report(folder: RunFolder, scores: RunScores, path: Path | None = None)
         category_plot=data_uri(plots.by_category(scores.summary["by_category"]), "svg+xml"),
         turn_plot=data_uri(plots.by_turn(scores.summary["by_turn"]), "svg+xml"),
         turn_rows=[(turn["turn"], turn) for turn in scores.summary["by_turn"]],
+        breakdown_plots={
+            own.name: data_uri(plots.breakdown_plot(own, rows), "svg+xml")
+            for own in folder.game.breakdowns
+            if own.plot and (rows := scores.summary["breakdowns"][own.name])
+        },
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
@@ -69,23 +73,24 @@ def template(name: str) -> Template:
     return environment.get_template(name)
 
 
-def _frames(view: list[Panel], sources: dict[str, str | None]) -> Iterator[dict[str, Any]]:
+def _frames(
+    view: list[Panel], sources: dict[str | Drawing, str | None]
+) -> Iterator[dict[str, Any]]:
     for panel in view:
-        source = None if panel.image is None else sources[_key(panel.image)]
+        source = None if panel.image is None else sources[panel.image]
         stored = panel.image if isinstance(panel.image, str) else None
         yield {"panel": panel, "source": source, "stored": stored}
 
 
-def _key(picture: str | Image) -> str:
-    return picture if isinstance(picture, str) else image_hash(picture)
-
-
-def _embedded(folder: RunFolder, picture: str | Image, side: int | None) -> str | None:
+def _embedded(folder: RunFolder, picture: str | Drawing, side: int | None) -> str | None:
     try:
-        image = (folder.image(picture) if isinstance(picture, str) else picture).copy()
+        image = (
+            folder.image(picture) if isinstance(picture, str) else picture(folder.image)
+        ).copy()
     except InputError:
         return None
-    if side:
+    # A drawing has no original in the folder to enlarge it to.
+    if side and isinstance(picture, str):
         image.thumbnail((side, side), Resampling.LANCZOS)
     buffer = io.BytesIO()
     image.save(buffer, "WEBP", quality=80, method=1)

@@ -11,6 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from irg_bench.games.tallies import Breakdown
+
 INK = "#2457a6"
 STYLE = {
     "font.size": 10,
@@ -58,6 +60,29 @@ def by_turn(turns: Sequence[Mapping[str, Any]]) -> bytes:
         axes.set_ylim(0, _top(scored))
         axes.grid(axis="y")
     return svg.getvalue()
+
+
+def breakdown_plot(breakdown: Breakdown, rows: Sequence[Mapping[str, Any]]) -> bytes:
+    svg = io.BytesIO()
+    with _axes(svg, height=3.4) as axes:
+        draw_breakdown(axes, breakdown, rows)
+        axes.set(xlabel=breakdown.headings[0], ylabel=breakdown.headings[1])
+    return svg.getvalue()
+
+
+def draw_breakdown(axes: Axes, breakdown: Breakdown, rows: Sequence[Mapping[str, Any]]) -> None:
+    known = [row for row in rows if row["value"] is not None and row["x"] is not None]
+    for row in known:
+        if row["ci95"]:
+            axes.plot([row["x"]] * 2, row["ci95"], color=INK, alpha=0.35, linewidth=4)
+    x, y = [row["x"] for row in known], [row["value"] for row in known]
+    axes.plot(x, y, "o-", color=INK, markersize=4, clip_on=False)
+    axes.set_ylim(0, 100 if breakdown.plot == "diagonal" else max([100, *y]))
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
+    if breakdown.plot == "diagonal":
+        axes.plot([0, 100], [0, 100], "--", color="#8a919c", linewidth=0.8, zorder=1)
+        axes.set(xlim=(0, 100), aspect=1)
+    axes.grid()
 
 
 def _top(estimates: Sequence[Mapping[str, Any]]) -> int:

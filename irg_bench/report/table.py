@@ -18,7 +18,7 @@ _PROBLEMS_SHOWN = 5
 def print_scores(folder: RunFolder, summary: wording.Summary) -> None:
     out = console()
     for label, value in wording.setup(folder, summary):
-        out.print(printable(f"{label + ':':<11}{value}"))
+        out.print(printable(f"{label + ':':<12}{value}"))
     rows = [
         [
             name,
@@ -35,9 +35,12 @@ def print_scores(folder: RunFolder, summary: wording.Summary) -> None:
     if notice := wording.provisional_notice(summary):
         out.print(notice, style="bold")
     turns = "  ".join(wording.number(turn["score"]) for turn in summary["by_turn"])
-    lines = [("By turn", turns or wording.NONE), *wording.measures(folder, summary)]
+    lines = [("By turn", turns or wording.NONE), *wording.measures(folder.game, summary)]
+    width = max(len(label) for label, _ in lines) + 2
     for label, value in [*lines, ("Outcomes", wording.outcomes(summary))]:
-        out.print(f"{label + ':':<25}{value}")
+        out.print(f"{label + ':':<{max(width, 25)}}{value}")
+    for _, headings, cells in wording.breakdowns(folder.game, summary):
+        out.print(table(headings, cells))
     out.print(table(wording.USAGE_COLUMNS, wording.usage_rows(summary)))
     _print_problems(summary)
 

@@ -1,8 +1,11 @@
 """How a score's figures are worded, the same in the terminal and on the page."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from irg_bench.games.game import Game
+from irg_bench.games.tallies import Breakdown
+from irg_bench.runs.archive.standard import changed_settings
 from irg_bench.runs.folder import RunFolder
 
 NONE = "–"
@@ -36,19 +39,35 @@ def outcomes(summary: Summary) -> str:
     return ", ".join(f"{count} {outcome}" for outcome, count in counts.items() if count)
 
 
-def measures(folder: RunFolder, summary: Summary) -> list[tuple[str, str]]:
-    def shown(name: str) -> str:
-        value = summary["measures"][name]
-        return f"{value:.0%}" if name.startswith("share_") and value is not None else number(value)
+def measures(game: Game[Any], summary: Summary) -> list[tuple[str, str]]:
+    """Those that the episodes say nothing of are left out."""
+    return [
+        (label, f"{value:.1%}".replace(".0%", "%") if name.startswith("share_") else number(value))
+        for name, label in game.measure_labels.items()
+        if (value := summary["measures"].get(name)) is not None
+    ]
 
-    return [(label, shown(name)) for name, label in folder.game.measure_labels.items()]
+
+def breakdowns(
+    game: Game[Any], summary: Summary
+) -> Iterator[tuple[Breakdown, list[str], list[list[str]]]]:
+    """Each of the game's own tables that has rows, with its headings and its cells."""
+    for breakdown in game.breakdowns:
+        label, value, count = breakdown.headings
+        if rows := summary.get("breakdowns", {}).get(breakdown.name):
+            cells = [
+                [r["label"], number(r["value"]), span(r["ci95"]), f"{r['count']:,}"] for r in rows
+            ]
+            yield breakdown, [label, value, "95% interval", count], cells
 
 
 def setup(folder: RunFolder, summary: Summary) -> list[tuple[str, str]]:
     """What must match for two scores to be compared."""
     manifest, dataset = folder.manifest, folder.manifest.dataset
     settings = ", ".join(f"{name} {value}" for name, value in manifest.settings.items())
-    standard = manifest.settings == folder.game.settings().model_dump(mode="json")
+    standard = changed_settings(folder.game, manifest.settings).keys() <= {
+        *folder.game.table_settings
+    }
     return [
         *((role.capitalize(), manifest.player_label(role)) for role in manifest.players),
         (
@@ -58,7 +77,7 @@ def setup(folder: RunFolder, summary: Summary) -> list[tuple[str, str]]:
         ),
         (
             "Protocol",
-            f"{settings} ({'the defaults' if standard else 'not the defaults'}; "
+            f"{settings} ({'standard' if standard else 'not the defaults'}; "
             f"prompts {manifest.prompts_hash[:10]})",
         ),
         ("Judge", judge_label(summary["judge"])),

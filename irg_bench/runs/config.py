@@ -80,15 +80,23 @@ def read_config(path: Path | None, flags: Mapping[str, Any]) -> tuple[Common, li
         itertools.product(*settings.values()),
         seeds,
     )
-    cells = {}
+    cells, asked = {}, set()
     for players, values, seed in itertools.islice(grid, _MOST_RUNS + 1):
         chosen = dict(zip(settings, values, strict=True))
-        name = _folder_name([label for label, _ in players], game, chosen, seed) if is_grid else ""
-        if name.lower() in cells:
+        # A single run is told of a player that it names in vain. In a grid, that is no mistake.
+        idle = game.idle(game.settings.of(chosen))
+        cast = {
+            role: player
+            for role, player in zip(roles, players, strict=True)
+            if role not in idle or (role in given and not is_grid)
+        }
+        labels = [label for label, _ in cast.values()]
+        name = _folder_name(labels, game, chosen, seed) if is_grid else ""
+        if (players, name.lower()) in asked:
             raise InputError(f"{path} asks for the run {name} twice. Remove the repeated value.")
-        specs = dict(zip(roles, (spec for _, spec in players), strict=True))
-        cells[name.lower()] = Cell(name, specs, chosen, seed)
-    if len(cells) > _MOST_RUNS:
+        asked.add((players, name.lower()))
+        cells[name.lower()] = Cell(name, {r: spec for r, (_, spec) in cast.items()}, chosen, seed)
+    if len(asked) > _MOST_RUNS:
         raise InputError(f"{path} asks for over {_MOST_RUNS:,} runs. Split it into several.")
     return common, list(cells.values())
 

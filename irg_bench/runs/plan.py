@@ -15,7 +15,7 @@ from irg_bench.games.registry import get_game
 from irg_bench.players.player import Player, PlayerSource, make_player
 from irg_bench.runs.folder import ids_hash
 from irg_bench.runs.manifest import Dataset, Manifest, Selection
-from irg_bench.targets import load_targets, select
+from irg_bench.targets import select
 from irg_bench.targets.target import Target, TargetSet
 
 
@@ -106,14 +106,16 @@ def make_plan(
     given = {role: source for role, source in sources.items() if source is not None}
     for name in given.keys() - game.roles.keys():
         raise unknown(f"role of the {game.name} game,", name, game.roles)
+    for name in sorted(given.keys() & set(game.idle(checked))):
+        warnings.warn(f"These settings call no {name}, so that player is left out.", stacklevel=2)
     players = {
         name: make_player(given.get(name, role.default), role.kind, role.baselines)
-        for name, role in game.roles.items()
+        for name, role in game.cast(checked).items()
     }
-    found = targets
-    if not isinstance(found, TargetSet):
-        found = load_targets(targets, config=game.config, split=split)
+    found = targets if isinstance(targets, TargetSet) else game.load_targets(targets, split)
     chosen = select(found.targets, categories, limit)
+    for target in chosen:
+        game.check(target, checked)
     _check_columns(players, chosen)
     ids = ids_hash([target.id for target in chosen])
     selection = Selection(category=sorted(set(categories)), limit=limit, ids_hash=ids)

@@ -14,7 +14,6 @@ from irg_bench.runs.folder import MANIFEST, RunFolder
 from irg_bench.runs.gate import Spent
 from irg_bench.runs.plan import Limits, Plan, make_plan
 from irg_bench.runs.start import placed, prepare, resumable, start
-from irg_bench.targets import load_targets
 
 _FAILED_RUNS = 3
 
@@ -27,7 +26,7 @@ class Study:
 
 
 def make_study(common: Common, cells: Sequence[Cell]) -> Study:
-    targets = load_targets(common.targets, config=get_game(common.game).config, split=common.split)
+    targets = get_game(common.game).load_targets(common.targets, common.split)
     categories = [common.category] if isinstance(common.category, str) else common.category
 
     def plan(cell: Cell) -> Plan:

@@ -13,6 +13,9 @@ from irg_bench.judges.judge import Judge, Verdict
 from irg_bench.progress import Progress
 from irg_bench.scoring.summary import Scored
 
+#: Stands where a judge would, for a game that is scored by its rules.
+EXACT = {"name": "exact", "version": "exact", "note": "scored by the game's rules, with no judge"}
+
 
 def score_episodes(
     game: Game[Any],
@@ -27,16 +30,24 @@ def score_episodes(
     def show(done: int, total: int) -> None:
         progress.update(done, total, f"Judged {done} of {total} renderings")
 
-    pairs = [pair for episode in episodes if episode.finished for pair in game.comparisons(episode)]
-    with progress:
-        verdicts = score_pairs(judge, pairs, load, cache_folder, show)
+    verdicts: Mapping[Pair, Verdict] = {}
+    if pairs := [pair for episode in episodes if episode.finished for pair in game.pairs(episode)]:
+        with progress:
+            verdicts = score_pairs(judge, pairs, load, cache_folder, show)
     return [_scored(game, episode, verdicts) for episode in episodes]
+
+
+def judge_record(game: Game[Any], judge: Judge) -> dict[str, str]:
+    """What the scores came from, as results state it."""
+    if not game.judged:
+        return dict(EXACT)
+    return {"name": judge.name, "version": judge.version, "note": judge.note}
 
 
 def _scored(game: Game[Any], episode: Episode, verdicts: Mapping[Pair, Verdict]) -> Scored:
     if not episode.finished:
         return Scored(episode, None, episode.reason)
-    own = {pair: verdicts[pair] for pair in game.comparisons(episode)}
+    own = {pair: verdicts[pair] for pair in game.pairs(episode)}
     failures = [verdict.reason for verdict in own.values() if verdict.score is None]
     measurement = game.measure(episode, {pair: verdict.score for pair, verdict in own.items()})
     problem = f"The judge gave no score: {failures[-1]}" if failures else ""

@@ -7,7 +7,7 @@ from irg_bench.judges.judge import Judge
 from irg_bench.progress import Progress
 from irg_bench.runs.folder import RunFolder
 from irg_bench.runs.usage import usage_by_role
-from irg_bench.scoring.episodes import score_episodes
+from irg_bench.scoring.episodes import judge_record, score_episodes
 from irg_bench.scoring.summary import Scored, summarise
 
 
@@ -23,8 +23,8 @@ def score_run(folder: RunFolder, judge: Judge, progress: Progress) -> RunScores:
     episodes = folder.episodes()
     scored = score_episodes(game, episodes, folder.image, judge, folder.scores_path, progress)
     summary = {
-        **summarise(scored, game.measure_labels),
-        "judge": {"name": judge.name, "version": judge.version, "note": judge.note},
+        **summarise(scored, game),
+        "judge": judge_record(game, judge),
         "game": game.name,
         "players": manifest.players,
         "protocol": {"prompts_hash": manifest.prompts_hash, **manifest.settings},

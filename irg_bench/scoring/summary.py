@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Any, get_args
 
 from irg_bench.games.episode import Episode, Outcome
-from irg_bench.games.game import Measurement
+from irg_bench.games.game import Game, Measurement
 from irg_bench.scoring.intervals import balanced_mean, grouped, interval
+from irg_bench.scoring.pooling import breakdowns, measures
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Scored:
         return self.measurement.by_turn[:turn][-1] if self.measurement else None
 
 
-def summarise(scored: Sequence[Scored], measures: Iterable[str]) -> dict[str, Any]:
+def summarise(scored: Sequence[Scored], game: Game[Any]) -> dict[str, Any]:
     # Every figure rests on the same episodes as the headline.
     counted = [s for s in scored if s.score is not None]
     measured = [(s.episode.category, s.measurement) for s in counted if s.measurement]
@@ -51,10 +52,8 @@ def summarise(scored: Sequence[Scored], measures: Iterable[str]) -> dict[str, An
             {"turn": turn, **_estimate((s.episode.category, s.score_at(turn)) for s in counted)}
             for turn in range(1, turns + 1)
         ],
-        "measures": {
-            name: balanced_mean(grouped((c, m.measures[name]) for c, m in measured))
-            for name in measures
-        },
+        "measures": measures(game, measured),
+        **({"breakdowns": breakdowns(game, measured)} if game.breakdowns else {}),
         "problems": [{"id": s.episode.id, "reason": s.problem} for s in scored if s.problem],
     }
 

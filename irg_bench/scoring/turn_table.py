@@ -29,6 +29,7 @@ def turn_table(folder: RunFolder, judge: Judge | None) -> Any:
         target=datasets.Image(),
         rendering=datasets.Image(),
         score=datasets.Value("float64"),
+        final_score=datasets.Value("float64"),
     )
 
     def file(hash: str | None) -> str | None:
@@ -43,11 +44,13 @@ def turn_table(folder: RunFolder, judge: Judge | None) -> Any:
             "turn": number,
             "messages": [{"role": role, "text": said} for role, said in turn.messages.items()],
             "data": json.dumps(turn.data),
-            "target": file(scored.episode.target_images[0]),
+            "target": file(pictures[0] if len(pictures) == 1 else None),
             "rendering": file(turn.image),
             "score": scored.score_at(number) if turn.image else None,
+            "final_score": scored.score,
         }
         for scored in episodes
+        for pictures in [scored.episode.target_images]
         for number, turn in enumerate(scored.episode.turns, 1)
     ]
     columns = {name: [row[name] for row in rows] for name in features}

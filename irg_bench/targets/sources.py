@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -27,13 +27,19 @@ if TYPE_CHECKING:
     import datasets
 
 TargetSource: TypeAlias = "str | os.PathLike[str] | datasets.Dataset | None"
+#: Reads a file or folder of a kind that one game knows, and gives None for any other.
+Reader: TypeAlias = Callable[[Path], Sequence[Entry] | None]
 
 _PICTURES = "targets"
 _FILE_SUFFIXES = images.SUFFIXES | DATA_SUFFIXES | TABLE_SUFFIXES | {".zip"}
 
 
 def load_targets(
-    source: TargetSource, *, config: str = _PICTURES, split: str | None = None
+    source: TargetSource,
+    *,
+    config: str = _PICTURES,
+    split: str | None = None,
+    reader: Reader | None = None,
 ) -> TargetSet:
     """The targets of one split. None is the shipped release; docs/own-targets.md has the rest."""
     if source is None:
@@ -59,9 +65,14 @@ def load_targets(
 
         return _from_tree(hub_tree(text), text, config, split, chosen)
     name = as_text(path.resolve().name)
+    if (path / "run.json").exists():
+        raise InputError(f"{path} is a run folder. Give the targets that it was played on.")
+    if reader and not chosen and (own := reader(path)) is not None:
+        tree = replace(local_tree(path.parent, []), shown=str(path))
+        return _finish(
+            own, tree, name if path.is_dir() else name.split(".")[0], config, WHOLE, split
+        )
     if path.is_dir():
-        if (path / "run.json").exists():
-            raise InputError(f"{path} is a run folder. Give the targets that it was played on.")
         return _from_tree(local_tree(path), name, config, split, chosen)
     if suffix(text) in UNSUPPORTED:
         raise InputError(f"{path} is in a format that cannot be read. {CONVERT}")

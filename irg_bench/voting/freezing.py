@@ -130,6 +130,8 @@ def _freeze(
     named = dict(zip(_names(runs), runs, strict=True))
     attempts = {name: attempts_of(run) for name, run in named.items()}
     for name, run in named.items():
+        if not run.game.judged:
+            raise InputError(f"{run.path} is scored exactly, and has no renderings to vote on.")
         if not any(attempt.images for attempt in attempts[name].values()):
             raise InputError(
                 f"{run.path} has no finished episode with a rendering to vote on. "

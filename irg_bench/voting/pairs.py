@@ -59,7 +59,7 @@ def attempts_of(run: RunFolder) -> dict[str, Attempt]:
     """The finished episodes. One that an error stopped has no final rendering yet."""
     attempts: dict[str, Attempt] = {}
     for episode in run.episodes():
-        compared = run.game.comparisons(episode)
+        compared = run.game.pairs(episode)
         targets = [target for target, _ in compared] or episode.target_images[:1]
         for target in targets if episode.finished else ():
             images = tuple(image for wanted, image in compared if wanted == target)

@@ -6,6 +6,7 @@ import pytest
 from irg_bench.analysis.levels import player_labels
 from irg_bench.analysis.ranking import compare_pairs, standings
 from irg_bench.errors import InputError
+from irg_bench.games.registry import get_game
 from irg_bench.scoring.summary import summarise
 from tests.analysis.simulation import run, study, targets
 
@@ -65,7 +66,7 @@ def test_runs_of_parts_of_the_targets_add_up_to_one_condition():
 def test_unscored_episodes_are_reported_and_each_score_stays_its_headline():
     runs = [run(LISTED, [None, *SCORES[1:] + 2]), run(LISTED, SCORES, "b")]
     for row, own in zip(standings(study(*runs)), runs, strict=True):
-        headline = summarise(own.episodes, [])
+        headline = summarise(own.episodes, get_game("reconstruction"))
         assert (row.score.value, list(row.score.ci95)) == (headline["score"], headline["ci95"])
         assert row.unscored == headline["unscored"]
     assert "1 in a" in study(*runs).notices[0]

@@ -47,7 +47,7 @@ def test_an_archive_scores_as_its_run_does(run, pack, targets, tmp_path):
         game, episodes = archive.game, archive.episodes()
         scored = score_episodes(game, episodes, archive.image, get_judge("ssim"), None, Progress())
     assert sorted(episodes, key=repr) == sorted(run.episodes, key=repr)
-    ours, theirs = summarise(scored, game.measure_labels), run.score("ssim")
+    ours, theirs = summarise(scored, game), run.score("ssim")
     assert ours == {name: theirs[name] for name in ours}
     assert archive.manifest.players == theirs["players"]
 

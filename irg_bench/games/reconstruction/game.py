@@ -21,4 +21,6 @@ GAME = Game(
     comparisons=measures.comparisons,
     measure=measures.measure,
     view=measures.view,
+    by_turn_note="An episode that has ended keeps its last score.",
+    open_settings=("mode",),
 )

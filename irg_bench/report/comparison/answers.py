@@ -17,13 +17,13 @@ from irg_bench.report.comparison.tables import Cell, Column, Table, shown
 
 Answer: TypeAlias = Iterator[str | Table]
 
-_TESTED = (Column("Difference", "score"), Column("p", "p"), Column("Targets", "count"))
+TESTED = (Column("Difference", "score"), Column("p", "p"), Column("Targets", "count"))
 _AVERAGED = (Column("Pairs", "count"), Column("Least", "score"), Column("Most", "score"))
 _NEEDED = Column("Needed", "count")
 _NEEDED_NOTE = "Needed: the targets that would show a true difference of this size 4 times in 5."
 
 
-def _tested(difference: Difference) -> list[Cell]:
+def tested(difference: Difference) -> list[Cell]:
     return [difference.estimate, difference.p_corrected, difference.targets]
 
 
@@ -74,12 +74,12 @@ def differences(found: Differences) -> Answer:
             "One factor at a time, A minus B",
             [
                 *map(Column, ("Factor", "A", "B")),
-                *_TESTED,
+                *TESTED,
                 _NEEDED,
                 *_AVERAGED,
             ],
             [
-                [e.factor, e.a, e.b, *_tested(d), d.targets_needed, e.pairs, *e.range]
+                [e.factor, e.a, e.b, *tested(d), d.targets_needed, e.pairs, *e.range]
                 for e in found.effects
                 for d in [e.difference]
             ],
@@ -89,9 +89,9 @@ def differences(found: Differences) -> Answer:
     yield Table(
         "pairs",
         "Pairs, A minus B",
-        [*map(Column, ("A", "B", "Differ in")), *_TESTED, _NEEDED],
+        [*map(Column, ("A", "B", "Differ in")), *TESTED, _NEEDED],
         [
-            [p.a, p.b, ", ".join(p.differs_in), *_tested(p.difference), p.difference.targets_needed]
+            [p.a, p.b, ", ".join(p.differs_in), *tested(p.difference), p.difference.targets_needed]
             for p in pairs
         ],
         _NEEDED_NOTE,
@@ -141,7 +141,7 @@ def iteration(found: Iteration) -> Answer:
             Column("Best − final", "score"),
         ],
         [
-            [c.label, c.by_turn[0].value, *_tested(c.gain)[:2], c.share_worse, c.best_minus_final]
+            [c.label, c.by_turn[0].value, *tested(c.gain)[:2], c.share_worse, c.best_minus_final]
             for c in courses
         ],
         "Worse: the turns that lowered the score. The best turn is chosen with hindsight, so "
@@ -176,9 +176,9 @@ def _controls(name: str, title: str, rows: Sequence[Controlled], detail: bool) -
     return Table(
         name,
         title,
-        [*map(Column, ("Control", "Turn", "Dialogue")), *_TESTED, *_AVERAGED],
+        [*map(Column, ("Control", "Turn", "Dialogue")), *TESTED, *_AVERAGED],
         [
-            [r.control, r.measure, r.label, *_tested(r.difference)]
+            [r.control, r.measure, r.label, *tested(r.difference)]
             + ([r.pairs, *r.range] if any(row.pairs > 1 for row in rows) else ["", "", ""])
             for r in rows
         ],
@@ -214,7 +214,7 @@ def _groups(name: str, title: str, groups: Sequence[Group], note: str) -> Answer
     yield Table(
         name,
         f"{name.capitalize()}, hardest first",
-        [Column(title), Column("Score", "score"), Column("Minus others", "score"), *_TESTED[1:]],
+        [Column(title), Column("Score", "score"), Column("Minus others", "score"), *TESTED[1:]],
         [[g.name, g.score, g.against_others, g.p_corrected, g.targets] for g in groups],
         note,
     )

@@ -17,6 +17,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from irg_bench.analysis.budget import Budgets
 from irg_bench.analysis.comparison import Comparison
 from irg_bench.analysis.estimates import Estimate
+from irg_bench.analysis.exact import Crossed, Measures
 from irg_bench.analysis.hardness import Hardness
 from irg_bench.analysis.iteration import Iteration
 from irg_bench.analysis.judges import Judges
@@ -24,8 +25,10 @@ from irg_bench.analysis.lexicon import KINDS
 from irg_bench.analysis.ranking import Differences
 from irg_bench.analysis.variance import Shares
 from irg_bench.analysis.vocabulary import Vocabulary
+from irg_bench.games.registry import get_game
+from irg_bench.report.comparison.exact import estimate
 from irg_bench.report.comparison.tables import one_line
-from irg_bench.report.plots import INK, STYLE
+from irg_bench.report.plots import INK, STYLE, draw_breakdown
 
 _WIDTH = 6.5
 # Okabe and Ito's colours after our own, with markers that tell them apart in grey.
@@ -51,6 +54,8 @@ class Plot:
 def plots(comparison: Comparison) -> dict[str, list[Plot]]:
     """By section."""
     drawers: dict[type, Callable[[Any, Comparison], _Drawn]] = {
+        Crossed: _changes,
+        Measures: _breakdowns,
         Differences: _differences,
         Shares: _variance,
         Iteration: _iteration,
@@ -89,6 +94,37 @@ def _scores(comparison: Comparison) -> _Drawn:
         }
     figure = _dots(labels, series, "Final score")
     yield "scores", "Final scores, with 95% intervals.", figure
+
+
+def _changes(found: Crossed, comparison: Comparison) -> _Drawn:
+    if found.changes:
+        estimates = {"": [change.difference.estimate for change in found.changes]}
+        figure = _dots([c.label for c in found.changes], estimates, "Score minus the reference's")
+        yield "against-reference", "Paired differences, with 95% intervals.", figure
+
+
+def _breakdowns(found: Measures, comparison: Comparison) -> _Drawn:
+    for breakdown in get_game(comparison.game).breakdowns:
+        tables, (label, value, _) = found.breakdowns[breakdown.name], breakdown.headings
+        if not tables:
+            continue
+        if breakdown.plot is None:
+            labels = list(dict.fromkeys(row["label"] for rows in tables.values() for row in rows))
+            series = {
+                name: [known.get(label, Estimate(None)) for label in labels]
+                for name, rows in tables.items()
+                for known in [{row["label"]: estimate(row) for row in rows}]
+            }
+            figure = _dots(labels, series, value)
+        else:
+            across = min(len(tables), 2 if len(tables) == 4 else 3)
+            down = math.ceil(len(tables) / across)
+            figure = _figure(2.2 * down, min(_WIDTH, 2.4 * across))
+            for number, (name, rows) in enumerate(tables.items(), 1):
+                axes = figure.add_subplot(down, across, number)
+                draw_breakdown(axes, breakdown, rows)
+                axes.set(title=_wrapped(name, 32), xlabel=label, ylabel=value)
+        yield breakdown.name.replace("_", "-"), f"{breakdown.title}, with 95% intervals.", figure
 
 
 def _differences(found: Differences, comparison: Comparison) -> _Drawn:

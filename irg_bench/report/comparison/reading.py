@@ -14,7 +14,7 @@ from irg_bench.judges import DEFAULT_JUDGE, Judge, get_judge
 from irg_bench.judges.cache import VerdictLog
 from irg_bench.progress import Progress
 from irg_bench.runs.folder import MANIFEST, RunFolder
-from irg_bench.scoring.episodes import score_episodes
+from irg_bench.scoring.episodes import EXACT, judge_record, score_episodes
 
 # A second opinion that needs no weights is added while it takes no more than seconds.
 _QUICK_JUDGE = "ssim"
@@ -27,19 +27,19 @@ def compare_folders(
     folders = _open(paths)
     episodes = {name: folder.episodes() for name, folder in folders.items()}
     check_comparable({name: (folders[name].manifest, own) for name, own in episodes.items()})
-    runs = defaultdict(list)
+    runs, game = defaultdict(list), next(iter(folders.values())).game
     with contextlib.redirect_stdout(sys.stderr):  # some judges' libraries print as they load
         judges = [get_judge(name) for name in judge_names or [DEFAULT_JUDGE]]
         if len(judges) == 1 and _is_quick(quick := get_judge(_QUICK_JUDGE), folders, episodes):
             judges.append(quick)
-        labelled = _labelled(judges)
+        labelled = _labelled(judges) if game.judged else {EXACT["name"]: judges[0]}
         for label, judge in labelled.items():
             for name, folder in folders.items():
                 scored = score_episodes(
-                    folder.game, episodes[name], folder.image, judge, folder.scores_path, progress
+                    game, episodes[name], folder.image, judge, folder.scores_path, progress
                 )
                 runs[label].append(ScoredRun(name, folder.manifest, scored))
-    facts = [{"name": n, "version": j.version, "note": j.note} for n, j in labelled.items()]
+    facts = [judge_record(game, judge) | {"name": label} for label, judge in labelled.items()]
     return compare(runs, facts)
 
 
@@ -64,8 +64,8 @@ def _is_quick(
 ) -> bool:
     left = 0
     for name, folder in folders.items():
-        game, log = folder.game, VerdictLog(judge, folder.scores_path)
-        pairs = {pair for e in episodes[name] if e.finished for pair in game.comparisons(e)}
+        log = VerdictLog(judge, folder.scores_path)
+        pairs = {pair for e in episodes[name] if e.finished for pair in folder.game.pairs(e)}
         kept = [record for record in log.read() if record.get("score") is not None]
         left += len(pairs - {(str(r.get("target")), str(r.get("rendering"))) for r in kept})
     return left <= _QUICK_RENDERINGS

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from irg_bench.analysis.comparison import Comparison
-from irg_bench.analysis.study import Unanswered
+from irg_bench.analysis.study import IDLE, Unanswered
+from irg_bench.games.registry import get_game
 from irg_bench.report import wording
-from irg_bench.report.comparison import answers
+from irg_bench.report.comparison import answers, exact
 from irg_bench.report.comparison.tables import Table
 
 LEGEND = (
@@ -29,7 +30,12 @@ class Section:
 def setup(comparison: Comparison) -> list[tuple[str, str]]:
     rows = comparison.conditions
     runs = sum(len(row.folders) for row in rows)
-    fixed = {name: v for name, v in rows[0].levels.items() if name not in comparison.factors}
+    fixed = {
+        name: level
+        for row in rows
+        for name, level in row.levels.items()
+        if name not in comparison.factors and level != IDLE
+    }
     return [
         ("Runs", f"{runs} in {len(rows)} conditions, on {comparison.targets} targets"),
         ("Varied", ", ".join(comparison.factors) or "only the seed"),
@@ -41,7 +47,10 @@ def setup(comparison: Comparison) -> list[tuple[str, str]]:
 
 def sections(comparison: Comparison) -> list[Section]:
     first, second = comparison.roles[0], comparison.roles[-1]
+    game = get_game(comparison.game)
     questions: list[tuple[str, str, Callable[[Any], answers.Answer]]] = [
+        ("settings", "What do the settings do?", exact.crossed),
+        ("measures", "How did they play?", lambda found: exact.measures(found, game)),
         ("differences", "Is A better than B?", answers.differences),
         ("variance", f"Which matters more, {first} or {second}?", answers.variance),
         ("iteration", "Does iterating help or hurt?", answers.iteration),
@@ -53,7 +62,8 @@ def sections(comparison: Comparison) -> list[Section]:
     made = [
         Section("conditions", "Scores", [], [answers.standings(comparison.conditions).trimmed()])
     ]
-    for number, (name, question, answer) in enumerate(questions, 1):
+    asked = [question for question in questions if getattr(comparison, question[0]) is not None]
+    for number, (name, question, answer) in enumerate(asked, 1):
         found = getattr(comparison, name)
         parts = (
             [f"This needs {found.needs}."] if isinstance(found, Unanswered) else [*answer(found)]

@@ -109,7 +109,7 @@ def _play(
         return renderings.check(name) or Image.new("RGB", (1, 1))
 
     play = table.game.play(target, table.settings, derive_seed(table.seed, target.id))
-    replayed = replay(play, record.calls, load)
+    replayed = replay(play, record.calls, load, table.partners)
     for fault in disagreements(record, replayed, renderings.hash_of):
         problems.add(f"episode {record.id}", fault)
     ending = replayed.ending

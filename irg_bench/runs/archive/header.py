@@ -1,14 +1,15 @@
 """Reading submission.json, and finding the game and the targets that it names."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 from pydantic import ValidationError
 
 from irg_bench.errors import InputError, check_format_version
 from irg_bench.games.game import Game, Settings
 from irg_bench.games.registry import get_game
+from irg_bench.players.player import Baseline
 from irg_bench.runs.archive.format import (
     FORMAT_VERSION,
     HEADER,
@@ -26,6 +27,9 @@ from irg_bench.runs.folder import ids_hash
 from irg_bench.runs.manifest import Dataset, Manifest, Selection
 from irg_bench.targets.target import TargetSet
 
+#: A board's targets, or what `--targets` takes; None for the shipped release.
+OwnTargets: TypeAlias = TargetSet | str | None
+
 
 @dataclass(frozen=True)
 class Table:
@@ -35,10 +39,12 @@ class Table:
     settings: Settings
     seed: int
     targets: TargetSet
+    #: The baselines that decide an entry's table. Their replies are checked, since they can be.
+    partners: Mapping[str, Baseline]
 
 
 def read_header(
-    members: Members, targets: TargetSet | None, problems: Problems
+    members: Members, targets: OwnTargets, problems: Problems
 ) -> tuple[Header | None, Table | None]:
     """Each is None if its part is wrong. A bad name does not keep the episodes from a replay."""
     try:
@@ -61,13 +67,24 @@ def read_header(
     except InputError as error:
         problems.add(HEADER, error)
         return header, None
-    players = value.get("players")
-    if isinstance(players, dict) and players.keys() != game.roles.keys():
-        roles = ", ".join(game.roles)
+    players, settings = value.get("players"), _settings(game, conditions.settings, problems)
+    cast = game.cast(settings) if settings else game.roles
+    if isinstance(players, dict) and players.keys() != cast.keys():
+        roles = ", ".join(cast)
         problems.add(HEADER, f"players must be exactly {roles}, not {quoted(list(players))}.")
-    settings = _settings(game, conditions.settings, problems)
     own = _targets(game, conditions.dataset, targets, problems)
-    return header, Table(game, settings, conditions.seed, own) if settings and own else None
+    if not (settings and own):
+        return header, None
+    partners = dict(_partners(game, header)) if header else {}
+    return header, Table(game, settings, conditions.seed, own, partners)
+
+
+def _partners(game: Game[Any], header: Header) -> Iterator[tuple[str, Baseline]]:
+    for role in header.players.keys() & set(game.table_roles):
+        player = header.players[role]
+        baseline = game.roles[role].baselines.get(player.name)
+        if baseline and player.versions.get("version") == baseline.version:
+            yield role, baseline
 
 
 def _settings(game: Game[Any], given: Mapping[str, Any], problems: Problems) -> Settings | None:
@@ -88,8 +105,10 @@ def _settings(game: Game[Any], given: Mapping[str, Any], problems: Problems) -> 
 
 
 def _targets(
-    game: Game[Any], stated: DatasetRecord, targets: TargetSet | None, problems: Problems
+    game: Game[Any], stated: DatasetRecord, targets: OwnTargets, problems: Problems
 ) -> TargetSet | None:
+    if isinstance(targets, str):
+        targets = game.load_targets(targets, stated.split)
     if targets is None:
         split = stated.split if stated.split in SHIPPED_SPLITS else SHIPPED_SPLITS[0]
         targets = shipped_targets(game.config, split)
@@ -107,7 +126,7 @@ def _targets(
 
 def manifest_of(header: Header, table: Table, ids: list[str]) -> Manifest:
     players = {}
-    for name, role in table.game.roles.items():
+    for name, role in table.game.cast(table.settings).items():
         player = header.players[name]
         # Told by the name, so that a baseline cannot shed its label nor a model borrow it.
         baseline = player.name in role.baselines
@@ -130,8 +149,9 @@ def manifest_of(header: Header, table: Table, ids: list[str]) -> Manifest:
 
 def submission_of(header: Header, game: Game[Any]) -> Submission:
     players = header.players
+    roles = [role for role in game.roles if role in players]
     return Submission(
-        names={role: players[role].display_name or players[role].name for role in game.roles},
+        names={role: players[role].display_name or players[role].name for role in roles},
         trained_on_data=header.trained_on_data,
         judge_used=header.judge_used,
         notes=header.notes,

@@ -22,6 +22,7 @@ from irg_bench.runs.archive.format import (
     Header,
     Submission,
 )
+from irg_bench.runs.archive.header import OwnTargets
 from irg_bench.runs.archive.privacy import (
     public_name,
     public_options,
@@ -34,14 +35,11 @@ from irg_bench.runs.archive.records import checked
 from irg_bench.runs.archive.replay import replay
 from irg_bench.runs.folder import RunFolder
 from irg_bench.runs.log import Log
-from irg_bench.targets.target import TargetSet
 
 _IMAGE = "images/{}.png"
 
 
-def pack(
-    run: RunFolder, out: Path, submission: Submission, targets: TargetSet | None = None
-) -> Archive:
+def pack(run: RunFolder, out: Path, submission: Submission, targets: OwnTargets = None) -> Archive:
     """Write `out` and return it, closed; or raise `Refused` and leave `out` as it was."""
     if out.suffix.lower() != ".zip" or out.is_dir():
         raise InputError(f"{out} is not the name of a zip file. Give one, as in -o run.zip.")

@@ -20,13 +20,13 @@ from irg_bench.runs.archive.format import (
     Header,
     Submission,
 )
-from irg_bench.runs.archive.header import Table, manifest_of, read_header, submission_of
+from irg_bench.runs.archive.header import OwnTargets, Table, manifest_of, read_header, submission_of
 from irg_bench.runs.archive.problems import Problems, one_line
 from irg_bench.runs.archive.renderings import Renderings
 from irg_bench.runs.archive.standard import RANKED_SPLIT, changed_settings, reasons_not_to_rank
 from irg_bench.runs.archive.zips import open_zip
 from irg_bench.runs.manifest import Manifest
-from irg_bench.targets.target import Target, TargetSet
+from irg_bench.targets.target import Target
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,7 +69,7 @@ class Archive:
         self.close()
 
 
-def open_archive(path: str | os.PathLike[str], targets: TargetSet | None = None) -> Archive:
+def open_archive(path: str | os.PathLike[str], targets: OwnTargets = None) -> Archive:
     """Check all of an archive, or raise `Refused` with everything that is wrong.
 
     `targets` are the board's own, or a private set on which a pair was re-run. By default they
@@ -86,7 +86,7 @@ def open_archive(path: str | os.PathLike[str], targets: TargetSet | None = None)
         if problems or not header or not table:
             raise problems.refusal()
         manifest = manifest_of(header, table, [episode.id for episode in episodes])
-        ranked_split = targets.split if targets else RANKED_SPLIT
+        ranked_split = table.targets.split if targets else RANKED_SPLIT
         by_id = {target.id: target for target in table.targets.targets}
         return Archive(
             submission=submission_of(header, table.game),
@@ -120,4 +120,7 @@ def _content_id(header: Header, table: Table, episodes: list[Episode]) -> str:
         )
         for episode in episodes
     }
-    return digest([header.game, settings, header.prompts_hash, header.dataset.content_hash, played])
+    facts = [header.game, settings, header.prompts_hash, header.dataset.content_hash, played]
+    if not table.game.judged:  # with no pictures, two flawless players could leave the same log
+        facts.append({role: [p.name, p.options] for role, p in header.players.items()})
+    return digest(facts)

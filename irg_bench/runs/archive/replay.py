@@ -1,13 +1,14 @@
 """What an episode's raw replies come to under the game's rules: the driver, with no players."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from PIL import Image
 
 from irg_bench.games.episode import Ending, Turn
 from irg_bench.games.game import Call, Play
-from irg_bench.messages import Reply, visible_text
+from irg_bench.messages import ChatRequest, Reply, visible_text
+from irg_bench.players.player import Baseline
 from irg_bench.runs.archive.format import CallRecord, EpisodeRecord, TurnRecord
 from irg_bench.runs.archive.problems import Fault, quoted
 from irg_bench.runs.driver import drive
@@ -32,6 +33,7 @@ class _RanOut(Exception):
 class _Script:
     calls: Sequence[CallRecord]
     load: Callable[[str], Image.Image]
+    known: Mapping[str, Baseline]
     used: int = 0
     turns: list[Turn] = field(default_factory=list)
 
@@ -44,6 +46,10 @@ class _Script:
                 f"calls[{self.used}] is by {quoted(record.role)}, "
                 f"where the rules ask the {call.role}."
             )
+        if (baseline := self.known.get(call.role)) and isinstance(call.request, ChatRequest):
+            own = baseline.function(replace(call.request, facts=call.facts))
+            if record.text != (own if isinstance(own, str) else own.text):
+                raise Fault(f"calls[{self.used}] is not what the baseline {call.role} replies.")
         self.used += 1
         image = self.load(record.image) if record.image else None
         return Reply(record.text, image, stop=record.stop)
@@ -52,10 +58,15 @@ class _Script:
         self.turns += turns
 
 
-def replay(play: Play, calls: Sequence[CallRecord], load: Callable[[str], Image.Image]) -> Replayed:
-    """Raises `Fault` if a role speaks out of turn."""
+def replay(
+    play: Play,
+    calls: Sequence[CallRecord],
+    load: Callable[[str], Image.Image],
+    known: Mapping[str, Baseline] | None = None,
+) -> Replayed:
+    """Raises `Fault` if a role speaks out of turn, or unlike the baseline `known` to play it."""
     # The replies are given as live ones, which need no request hash: another harness has none.
-    script = _Script(calls, load)
+    script = _Script(calls, load, known or {})
     try:
         ending = drive(play, Log(), load, script)
     except _RanOut:

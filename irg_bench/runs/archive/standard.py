@@ -12,8 +12,6 @@ from irg_bench.targets import TargetSet, load_targets
 
 RANKED_SPLIT = "test"
 SHIPPED_SPLITS = (RANKED_SPLIT, "dev")
-# Settings that say how a player works. The protocol leaves them open, and a board shows them.
-_OPEN_SETTINGS = frozenset({"mode"})
 
 
 @functools.cache
@@ -37,7 +35,7 @@ def reasons_not_to_rank(
         yield f"{len(unfinished)} episode(s) are unfinished: {some(unfinished)}. Resume the run."
     standard = game.settings().model_dump(mode="json")
     for name, value in changed_settings(game, manifest.settings).items():
-        if name not in _OPEN_SETTINGS:
+        if name not in (*game.open_settings, *game.table_settings):
             yield f"Its {name} is {value}, and the standard protocol's is {standard[name]}."
     if manifest.prompts_hash != game.prompts_hash:
         yield f"Its prompts are not the standard ones, whose hash is {game.prompts_hash}."

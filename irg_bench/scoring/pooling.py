@@ -1,0 +1,81 @@
+"""A game's own measures and tables, with intervals from resampling whole episodes."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from irg_bench.games.game import Game, Measurement
+from irg_bench.games.tallies import Totals
+from irg_bench.scoring.intervals import balanced_mean, grouped, interval
+
+#: Episodes' measurements, each with its category.
+Measured: TypeAlias = Sequence[tuple[str, Measurement]]
+Bounds: TypeAlias = tuple[float, float] | None
+
+_RESAMPLES = 1000
+_SEED = 0
+
+
+def measures(game: Game[Any], measured: Measured) -> dict[str, float | None]:
+    pooled = game.pooled(_totals(measured)[0])
+    return {
+        name: pooled[name] if name in pooled else balanced_mean(_groups(measured, name))
+        for name in game.measure_labels
+    }
+
+
+def measure_intervals(game: Game[Any], measured: Measured) -> dict[str, Bounds]:
+    whole, *drawn = map(game.pooled, _totals(measured, _RESAMPLES))
+    return {
+        name: _middle(sample[name] for sample in drawn)
+        if name in whole
+        else interval(_groups(measured, name))
+        for name in game.measure_labels
+    }
+
+
+def breakdowns(game: Game[Any], measured: Measured) -> dict[str, list[dict[str, Any]]]:
+    whole, *drawn = _totals(measured, _RESAMPLES)
+    tables = {}
+    for breakdown in game.breakdowns:
+        samples = [{row.label: row.value for row in breakdown.rows(totals)} for totals in drawn]
+        tables[breakdown.name] = [
+            {
+                "label": row.label,
+                "x": row.x,
+                "value": row.value,
+                "ci95": list(_middle(sample.get(row.label) for sample in samples) or ()) or None,
+                "count": round(row.count),
+            }
+            for row in breakdown.rows(whole)
+        ]
+    return tables
+
+
+def _groups(measured: Measured, name: str) -> Any:
+    return grouped((category, one.measures[name]) for category, one in measured)
+
+
+def _totals(measured: Measured, resamples: int = 0) -> list[Totals]:
+    """The sum of the counts, and then that of each resample. One episode has no resamples."""
+    names = sorted({name for _, one in measured for name in one.counts})
+    # Sorted, so that the episodes' order changes nothing.
+    counts = sorted([one.counts.get(name, 0) for name in names] for _, one in measured)
+    weights = np.ones((1, len(counts)))
+    if resamples and len(counts) > 1:
+        chances = np.full(len(counts), 1 / len(counts))
+        drawn = np.random.default_rng(_SEED).multinomial(len(counts), chances, resamples)
+        weights = np.vstack([weights, drawn])
+    sums = weights @ np.array(counts, dtype=float).reshape(len(counts), len(names))
+    return [defaultdict(float, zip(names, row, strict=True)) for row in sums.tolist()]
+
+
+def _middle(values: Iterable[float | None]) -> Bounds:
+    """None where every resample agrees: the episodes then say nothing of the spread."""
+    known = [value for value in values if value is not None]
+    if not known or np.ptp(known) < 1e-12:
+        return None
+    low, high = np.percentile(known, [2.5, 97.5]).tolist()
+    return low, high
