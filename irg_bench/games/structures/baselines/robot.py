@@ -1,0 +1,116 @@
+"""A Robot that is no model: it follows plain English by rule, and asks when that is not enough."""
+
+import contextlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from irg_bench.games.episode import Turn
+from irg_bench.games.structures.arguments import Unreadable
+from irg_bench.games.structures.baselines.locating import Site, Unclear, moves_for
+from irg_bench.games.structures.baselines.repair import repair
+from irg_bench.games.structures.baselines.steps import Step, read_steps
+from irg_bench.games.structures.board import EMPTY, Board, Illegal
+from irg_bench.games.structures.moves import MAX_MOVES, History, Move
+from irg_bench.games.structures.replies import read_answer
+from irg_bench.messages import ChatRequest
+
+_LONGEST = 10_000
+_WHAT = "Which piece should I put, in which colour, and in which row and column?"
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    moves: list[Move]
+    question: str = ""
+    #: The step that is unclear or illegal.
+    stuck: Step | None = None
+
+
+def scripted(request: ChatRequest) -> str:
+    """With a Programmer it knows only the words said to it and its own board."""
+    facts = request.facts
+    history = facts["history"]
+    if "target" in facts:
+        return _copy(history[-1], facts["target"])
+    if facts["problem"]:
+        return _ask(f"I could not do that. {facts['problem']} What should I do instead?")
+    instruction = facts["instruction"]
+    if len(instruction) > _LONGEST:
+        return _ask("That is too long for me. Can you give just the steps?")
+    with contextlib.suppress(Unreadable):
+        if moves := read_answer(instruction).moves:
+            return _lines(moves)
+    steps: list[Step] = []
+    for said in [*_unanswered(facts["turns"]), instruction]:
+        steps = _amended(steps, read_steps(said[:_LONGEST]), history)
+    attempt = _try(steps, history)
+    if attempt.question or not steps:
+        return _ask(attempt.question or _WHAT)
+    return _lines(attempt.moves) or "wait()"
+
+
+def _copy(board: Board, target: Board) -> str:
+    """Alone, it is given the target."""
+    wrong, missing = repair(board, target)
+    moves = [Move("clear")] if wrong is None else [Move("remove", piece.cell) for piece in wrong]
+    return _lines([*moves, *(Move("put", p.cell, p.shape, p.colour) for p in missing)]) or "DONE"
+
+
+def _unanswered(turns: Sequence[Turn]) -> list[str]:
+    """The messages that it has met with questions since it last built."""
+    waiting: list[str] = []
+    for turn in turns:
+        waiting = [*waiting, turn.messages["programmer"]] if turn.data["asked"] else []
+    return waiting
+
+
+def _amended(steps: list[Step], answer: list[Step], history: History) -> list[Step]:
+    """An answer either fills the gap that was asked about, or starts afresh."""
+    stuck = _try(steps, history).stuck
+    if not answer:
+        return steps
+    if not stuck or not stuck.piece or len(answer) > 1:
+        return answer
+    (given,) = answer
+    shape = given.piece.shape if given.piece else None
+    other_verb = given.verb not in (None, "should", "put", stuck.verb)
+    if other_verb or (shape and stuck.piece.shape not in (None, shape)):
+        return answer
+    stuck.complete(given, overrule=True)
+    stuck.piece.colour = given.into.colour or next(iter(given.colours), stuck.piece.colour)
+    stuck.piece.direction = given.into.direction or stuck.piece.direction
+    return steps
+
+
+def _try(steps: Sequence[Step], history: History) -> _Attempt:
+    site = Site(EMPTY, [])
+    for board in history:
+        site.become(board)
+    moves: list[Move] = []
+    for step in steps:
+        try:
+            if step.verb == "undo":
+                moves.append(Move("undo"))
+                history = history[:-1] or history
+                site.become(history[-1])
+                continue
+            for move in [Move("clear")] if step.verb == "clear" else moves_for(step, site):
+                moves.append(move)
+                site.make(move)
+        except Unclear as question:
+            return _Attempt([], str(question), step)
+        except Illegal:
+            # Sent all the same: the mistake is the Programmer's, and the game must count it.
+            return _Attempt(moves, stuck=step)
+        if len(moves) > MAX_MOVES:
+            return _Attempt([], "That is too much for one turn. Can you give fewer steps?")
+    return _Attempt(moves)
+
+
+def _lines(moves: Sequence[Move]) -> str:
+    return "\n".join(map(str, moves))
+
+
+def _ask(question: str) -> str:
+    return f"ask({json.dumps(question)})"

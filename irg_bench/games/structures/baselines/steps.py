@@ -1,0 +1,305 @@
+"""From an instruction's phrases to its steps: what to do, with which piece, and where."""
+
+import copy
+from dataclasses import dataclass, field, fields
+
+from irg_bench.games.structures.baselines.phrases import Phrase, sentences
+from irg_bench.games.structures.board import COLOURS, SIZE
+
+_VERBS = ("put", "remove", "move", "change", "undo", "clear", "keep")
+_RELATIONS = ("on", "beside", "below", "above", "side")
+_COORDINATES = ("cell", "row", "column", "corner")
+_HEADINGS = {
+    **dict.fromkeys(("above", "up", "higher"), (-1, 0)),
+    **dict.fromkeys(("below", "down", "lower"), (1, 0)),
+    "left": (0, -1),
+    "right": (0, 1),
+}
+
+
+@dataclass
+class Mention:
+    """A piece, as far as it is described. With no shape and no colour it is "it"."""
+
+    shape: str | None = None
+    colour: str | None = None
+    direction: str | None = None
+    count: int = 1
+    #: Whether it is spoken of as known: "the nut".
+    known: bool = False
+    #: The half of a bridge that is meant.
+    part: str | None = None
+
+
+@dataclass
+class Place:
+    rows: list[int] = field(default_factory=list)
+    columns: list[int] = field(default_factory=list)
+    #: on, beside, left, right, above or below: how it lies to `others`, or else to the last piece.
+    relation: str | None = None
+    others: list[Mention] = field(default_factory=list)
+    #: Rows down and columns right of that piece. None leaves the axis open.
+    down: int | None = None
+    right: int | None = None
+
+    def __bool__(self) -> bool:
+        return self != Place()
+
+    @property
+    def exact(self) -> bool:
+        return bool(self.rows and self.columns)
+
+
+@dataclass
+class Step:
+    #: None for a statement, such as "a red nut at (1, 2)".
+    verb: str | None = None
+    piece: Mention | None = None
+    place: Place = field(default_factory=Place)
+    level: int | None = None
+    #: Where a piece is moved to, and what it is changed into.
+    to: Place = field(default_factory=Place)
+    into: Mention = field(default_factory=Mention)
+    #: Colours named apart from a shape, as in "the left one is red and the right one blue".
+    colours: list[str] = field(default_factory=list)
+
+    def complete(self, other: "Step", *, overrule: bool = False) -> None:
+        """Takes from `other` what this step leaves open."""
+        own = self.piece or Mention()
+        given = other.piece or Mention()
+        for name in ("shape", "colour", "direction"):
+            if getattr(given, name) and (overrule or not getattr(own, name)):
+                setattr(own, name, getattr(given, name))
+        self.colours += other.colours
+        self.level = self.level or other.level
+        place, extra = self.to if self.verb == "move" else self.place, other.to or other.place
+        for name in (f.name for f in fields(Place)):
+            unset = getattr(place, name) in (None, [])
+            if getattr(extra, name) not in (None, []) and (overrule or unset):
+                setattr(place, name, getattr(extra, name))
+        if overrule and place.others and (half := given.part):
+            place.others[-1].part = half
+        # "It covers columns 4 and 5" adds the other half to a cell that is already given.
+        for mine, theirs in ((place.rows, extra.rows), (place.columns, extra.columns)):
+            if own.shape == "bridge" and len(theirs) == 2 and set(mine) < set(theirs):
+                mine[:] = theirs
+
+
+def read_steps(text: str) -> list[Step]:
+    """A step with no piece and no verb is a fragment, such as the answer "red"."""
+    steps: list[Step] = []
+    heading = Step()
+    for sentence in sentences(text):
+        for step in _Sentence(sentence).read():
+            last = steps[-1] if steps else None
+            bare = step.verb in (None, "put") and not (step.piece and step.piece.shape)
+            if bare and (sentence[-1].kind == "heading" or _only_a_level(step)):
+                heading = Step(place=step.place, level=step.level or heading.level)
+            elif last and last.verb in (None, "put") and (bare or _elaborates(step, last)):
+                last.complete(step)
+            elif not bare or step.place or step.piece:
+                step.level = step.level or heading.level
+                if not step.place.exact and heading.place.exact:
+                    step.place = copy.deepcopy(heading.place)
+                steps.append(step)
+    steps = [one for step in steps if step.verb != "keep" for one in _singly(step)]
+    if all(step.level and step.verb in (None, "put") for step in steps):
+        steps.sort(key=lambda step: step.level or 0)
+    return steps
+
+
+def _only_a_level(step: Step) -> bool:
+    return step.level is not None and not step.place and not step.piece
+
+
+def _elaborates(step: Step, last: Step) -> bool:
+    """Whether "the bridge covers …" speaks of the piece of the step before."""
+    one, other = step.piece, last.piece
+    if step.verb not in (None, "should") or not (one and other and one.known):
+        return False
+    same = one.shape == other.shape and (not other.colour or one.colour in (None, other.colour))
+    return same and last.verb == "put"
+
+
+def _singly(step: Step) -> list[Step]:
+    """Two nuts in columns 3 and 4 are two steps."""
+    piece, place = step.piece, step.place
+    if piece is None:
+        return [step]
+    count = max(piece.count, 1 if piece.shape == "bridge" else len(place.rows + place.columns) // 2)
+    if count == 1 or not place.exact or count not in (len(place.rows), len(place.columns)):
+        piece.colour = piece.colour or next(iter(step.colours), None)
+        return [step]
+    colours = step.colours if len(step.colours) == count else [piece.colour] * count
+    singles = [copy.deepcopy(step) for _ in range(count)]
+    for n, single in enumerate(singles):
+        single.piece = Mention(piece.shape, colours[n], piece.direction)
+        single.place = Place(
+            [place.rows[n % len(place.rows)]], [place.columns[n % len(place.columns)]]
+        )
+    return singles
+
+
+class _Sentence:
+    def __init__(self, phrases: list[Phrase]) -> None:
+        self.phrases = phrases
+        self.step = Step()
+        self.steps = [self.step]
+        self.place = self.step.place
+        #: The half that was named before its bridge: "the left side of".
+        self.part: str | None = None
+        self.previous = ""
+        kinds = [p.kind for p in phrases if p.kind in ("piece", "it", *_COORDINATES)]
+        #: In "at (1, 2) a nut, at (1, 3) a screw", places come before their pieces.
+        self.places_lead = bool(kinds) and kinds[0] in _COORDINATES
+
+    def read(self) -> list[Step]:
+        denied = False
+        for index, phrase in enumerate(self.phrases):
+            kind = phrase.kind
+            denied = kind == "not" or (denied and kind not in (*_VERBS, "should", "then"))
+            if denied:
+                continue
+            if kind in _VERBS:
+                self._verb(kind)
+            elif kind in ("piece", "it"):
+                self._piece(phrase)
+            elif kind in _COORDINATES:
+                later = any(
+                    p.kind == "piece" and not _mention(p).known for p in self.phrases[index:]
+                )
+                if self.places_lead and self.step.piece and later:
+                    self._begin(Step())
+                self._coordinates(phrase)
+            else:
+                self._detail(phrase)
+            self.previous = kind
+        return self.steps
+
+    def _begin(self, step: Step) -> None:
+        self.steps.append(step)
+        self.step, self.place, self.part = step, step.place, None
+
+    def _verb(self, verb: str) -> None:
+        if self.step.piece or self.step.verb not in (None, "put"):
+            self._begin(Step())
+        self.step.verb = verb
+
+    def _piece(self, phrase: Phrase) -> None:
+        step, mention = self.step, _mention(phrase)
+        related = self.place.relation is not None or self.previous in ("shift", "same")
+        after_relation = self.previous in (*_RELATIONS, "shift", "same", "part")
+        if step.verb in ("undo", "clear"):
+            if not mention.known:
+                self._begin(Step("put", mention))
+        elif related and mention.known and (step.piece or after_relation):
+            if phrase.kind == "piece" or not self.place.others:
+                mention.part, self.part = self.part, None
+                self.place.others.append(mention)
+        elif step.piece is None or (step.piece.shape is None and step.verb in (None, "put")):
+            mention.part = self.part
+            if step.colours and mention.colour:  # "a red and a blue washer"
+                step.colours.append(mention.colour)
+                mention.count = len(step.colours)
+            step.piece = mention
+        elif phrase.kind == "it":
+            return
+        elif step.verb in ("change", "should"):
+            step.into = mention
+        elif self.previous == "with" and not mention.known:
+            # "A nut with a screw on top at (1, 2)": what follows still places the nut.
+            self.steps.append(Step("put", mention, Place(relation="on")))
+        elif mention.shape and not (mention.known and step.verb in (None, "put")):
+            self._begin(Step(step.verb, mention))
+            if self.previous == "then" or (self.places_lead and step.place.exact):
+                self.place.relation = "on"
+
+    def _coordinates(self, phrase: Phrase) -> None:
+        place, numbers = self.place, phrase.numbers
+        if self.step.verb == "move" and place is self.step.place and place.exact:
+            place = self.place = self.step.to
+        if phrase.kind == "corner":
+            numbers = [1 if phrase.first_of("top", "upper") else SIZE]
+            numbers.append(1 if phrase.first_of("left") else SIZE)
+        if phrase.kind in ("cell", "corner"):
+            rows, columns = numbers[:1], numbers[1:]
+        else:
+            rows, columns = (numbers, []) if phrase.kind == "row" else ([], numbers)
+        if place.exact and place.others and self.previous in ("piece", "row", "column"):
+            return  # these say where the other piece is
+        place.rows += rows
+        place.columns += columns
+
+    def _detail(self, phrase: Phrase) -> None:
+        step, kind = self.step, phrase.kind
+        described = step.into if step.verb in ("change", "should") and step.piece else step.piece
+        if step.verb == "move" and step.piece and kind in ("to", "shift", "side", "on", "beside"):
+            if (
+                kind != "on"
+                or self.place is step.to
+                or not step.place.exact
+                or self.previous == "to"
+            ):
+                self.place = step.to
+        place = self.place
+        if kind == "should" and step.verb is None and step.piece and step.piece.known:
+            step.verb, self.place = "should", step.to
+        elif kind == "level":
+            step.level = step.level or phrase.numbers[0]
+        elif kind == "colour" and described is step.into:
+            step.into.colour = phrase.text
+        elif kind == "colour":
+            step.colours.insert(0 if self.part in ("left", "upper") else SIZE, phrase.text)
+            self.part = None
+        elif kind == "direction":
+            if described is None:
+                described = step.piece = Mention()
+            described.direction = described.direction or phrase.text.removesuffix("ly")
+        elif kind == "part":
+            self._part(phrase)
+        elif kind == "shift":
+            down, right = _HEADINGS[phrase.first_of(*_HEADINGS) or "up"]
+            distance = next(iter(phrase.numbers), 1)
+            place.down, place.right = down * distance or place.down, right * distance or place.right
+        elif kind == "same":
+            axis = phrase.first_of("row", "column")
+            place.down = place.down if axis == "column" else 0
+            place.right = place.right if axis == "row" else 0
+        elif kind == "side":
+            place.relation = phrase.first_of("left", "right")
+        elif kind in _RELATIONS:
+            rider = self.steps[-1] is not step and self.previous in ("piece", "put")
+            if not rider and not (place.relation and place.others):
+                place.relation = kind
+
+    def _part(self, phrase: Phrase) -> None:
+        side = phrase.text.split()[0].removesuffix("most")
+        side = {"top": "upper", "bottom": "lower"}.get(side, side)
+        if (
+            self.previous in ("it", "piece")
+            and self.place.others
+            and not self._names_another(phrase)
+        ):
+            self.place.others[-1].part = side
+        else:
+            self.part = side
+            if len(self.phrases) <= 3 and not any(
+                p.kind in ("piece", "colour") for p in self.phrases
+            ):
+                self.step.piece = Mention(part=side)
+
+    def _names_another(self, phrase: Phrase) -> bool:
+        index = next(n for n, other in enumerate(self.phrases) if other is phrase)
+        return any(p.kind in ("piece", "it") for p in self.phrases[index + 1 : index + 2])
+
+
+def _mention(phrase: Phrase) -> Mention:
+    plural = phrase.text.endswith("s") and phrase.kind == "piece"
+    several = plural or phrase.text in ("them", "both")
+    return Mention(
+        phrase.shape,
+        phrase.first_of(*COLOURS),
+        phrase.first_of("horizontal", "vertical"),
+        3 if phrase.first_of("three") else 2 if several else 1,
+        phrase.kind == "it" or bool(phrase.first_of("the", "that", "this", "your", "both")),
+    )

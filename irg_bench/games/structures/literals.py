@@ -1,0 +1,90 @@
+"""Reading calls and JSON as loosely as models write them, into plain data. Nothing is run."""
+
+import re
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+_DEPTH = 12
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_TOKEN = re.compile(
+    r"""(?:\s|(?:\#|//)[^\n]*+)*+(?:
+        (?P<mark>[()\[\]{},:=])
+      | "(?P<double>(?:[^"\\]|\\.)*+)"
+      | '(?P<single>(?:[^'\\\n]|\\.|(?<=\w)'(?=\w))*+)'
+      | [“‘](?P<curly>[^“‘”’\n]*+)[”’]
+      | (?P<bare>[^()\[\]{},:="“\#\n]++)
+    )""",
+    re.VERBOSE | re.DOTALL,
+)
+
+
+@dataclass
+class Group:
+    """What stands between two brackets. An item's key is "" if it has none."""
+
+    bracket: str
+    #: The word before a round bracket.
+    name: str = ""
+    items: list[tuple[str, "Value"]] = field(default_factory=list)
+
+
+Value: TypeAlias = str | Group
+
+
+class Broken(Exception):
+    """The brackets hold no literal. `end` is how far that took to find out."""
+
+    def __init__(self, end: int) -> None:
+        self.end = end
+
+
+class TooMuch(Exception):
+    pass
+
+
+@dataclass
+class Allowance:
+    """The tokens that one reply may still cost, whoever wrote it."""
+
+    left: int = 6000
+
+    def spend(self, tokens: int = 1) -> None:
+        self.left -= tokens
+        if self.left < 0:
+            raise TooMuch
+
+
+def read_group(text: str, start: int, allowance: Allowance, depth: int = 0) -> tuple[Group, int]:
+    """The group whose bracket opens at `start`, and where it ends."""
+    group, end = Group(text[start]), start + 1
+    key, fresh = "", False
+    while token := _TOKEN.match(text, end):
+        allowance.spend()
+        mark, end = token["mark"], token.end()
+        last = group.items[-1][1] if fresh else None
+        if mark == _CLOSERS[group.bracket]:
+            return group, end
+        if mark == ",":
+            key, fresh = "", False
+        elif mark in (":", "=") and isinstance(last, str):
+            group.items.pop()
+            key, fresh = last, False
+        elif mark in _CLOSERS and depth < _DEPTH:
+            inner, end = read_group(text, end - 1, allowance, depth + 1)
+            if mark == "(" and isinstance(last, str):
+                key, inner.name = group.items.pop()[0], last
+            group.items.append((key, inner))
+            key, fresh = "", False
+        elif mark:
+            raise Broken(end)
+        else:
+            word = token[token.lastgroup or 0]
+            group.items.append((key, re.sub(r"\\(.)", _unescaped, word).strip()))
+            key, fresh = "", True
+    # An open quote was followed to the end of the text, which must not be done again and again.
+    allowance.spend(100)
+    raise Broken(end)
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return {"n": "\n", "t": " ", "r": ""}.get(escape[1], escape[1])

@@ -1,0 +1,198 @@
+"""The course of an episode of the structure-building game."""
+
+import re
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias, TypeVar
+
+from irg_bench.games.asking import ATTEMPTS, GaveUp, ask, missing_text
+from irg_bench.games.done import is_done
+from irg_bench.games.episode import Ending, Outcome, Turn
+from irg_bench.games.game import Call, Play, derive_seed
+from irg_bench.games.structures import requests
+from irg_bench.games.structures.arguments import Unreadable
+from irg_bench.games.structures.board import Board, Illegal
+from irg_bench.games.structures.moves import START, History, take_turn
+from irg_bench.games.structures.record import Failure, turn_data
+from irg_bench.games.structures.replies import Answer, read_answer
+from irg_bench.games.structures.requests import RETRIES
+from irg_bench.games.structures.settings import StructuresSettings
+from irg_bench.games.structures.specs import read_spec
+from irg_bench.messages import ChatRequest, Message, Reply, visible_text
+from irg_bench.targets.target import Target
+
+# Raised whenever the same replies would lead to other requests or another ending.
+RULES_VERSION = 1
+
+_T = TypeVar("_T")
+_Asking: TypeAlias = Generator[Call, Reply, _T]
+# The orders that `is_done` does not know, or not in a numbered or bulleted list.
+_BUILDING_ORDER = re.compile(
+    r"(?:^|[\n.!,;:)*•-]|\b(?:then|now|and|please|finally))[ *]{0,3}"
+    r"(?:put|place|add|stack|position|lay|build|move|remove|take|replace|undo|clear)"
+    r"(?:\(| \**(?:an?|the|one|two|another|it|that|your|red|green|blue|yellow)\b)"
+    r"|\b(?:goes|belongs) (?:on|in|at|to)\b",
+    re.IGNORECASE,
+)
+
+
+def play(target: Target, settings: StructuresSettings, seed: int) -> Play:
+    table = _Table(target, board_of(target), settings, seed)
+    try:
+        outcome, reason = yield from (_alone(table) if settings.alone else _together(table))
+    except GaveUp as ending:
+        outcome, reason = ending.outcome, str(ending)
+    return Ending(outcome, reason, tuple(table.turns))
+
+
+def _together(table: "_Table") -> _Asking[tuple[Outcome, str]]:
+    while True:
+        said = yield from table.instruct()
+        if table.turns and _ends(said):
+            return "done", "The programmer said DONE."
+        if not table.turns_left:
+            return "max_turns", "The turn limit was reached without DONE."
+        yield from table.build(said)
+        if table.settings.single_turn:
+            return "done", "The single turn was played."
+
+
+def _alone(table: "_Table") -> _Asking[tuple[Outcome, str]]:
+    while table.turns_left:
+        answer = yield from table.build(None)
+        if table.settings.single_turn:
+            return "done", "The single turn was played."
+        if answer.done:
+            return "done", "The robot said DONE."
+    if _ends((yield from table.instruct())):
+        return "done", "The robot said DONE."
+    return "max_turns", "The turn limit was reached without DONE."
+
+
+def board_of(target: Target) -> Board:
+    return read_spec(target.spec, f"The target {target.id}")
+
+
+def check(target: Target, settings: StructuresSettings) -> None:
+    board_of(target)
+
+
+def most_calls(target: Target, settings: StructuresSettings) -> dict[str, tuple[int, int]]:
+    turns, closing = settings.max_turns, int(not settings.single_turn)
+    building = turns * (1 + RETRIES)
+    if settings.alone:
+        return {"robot": (turns + closing, building + closing * ATTEMPTS)}
+    messages = turns + closing
+    return {"programmer": (messages, messages * ATTEMPTS), "robot": (turns, building)}
+
+
+@dataclass
+class _Table:
+    """An episode in progress, and how each role is asked for its move."""
+
+    target: Target
+    goal: Board
+    settings: StructuresSettings
+    seed: int
+    history: History = START
+    turns: list[Turn] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._opening = requests.opening(self.goal, self.settings)
+
+    @property
+    def turns_left(self) -> int:
+        return self.settings.max_turns - len(self.turns)
+
+    def instruct(self) -> _Asking[str]:
+        """A message from the role that sees the target. It moves no piece."""
+        role = "robot" if self.settings.alone else "programmer"
+        dialogue = self._dialogue(None)
+
+        def call(attempt: int, problem: str) -> Call:
+            return self._call(role, requests.asked_again(dialogue, attempt, problem), attempt)
+
+        reply = yield from ask(call, missing_text if self.turns else _no_instruction)
+        return visible_text(reply.text)
+
+    def build(self, instruction: str | None) -> _Asking[Answer]:
+        """The Robot's part of a turn: a reply that can be carried out, or `GaveUp`."""
+        heard = {} if instruction is None else {"programmer": instruction}
+        dialogue = self._dialogue(instruction)
+        failures: list[Failure] = []
+        try:
+            while len(failures) <= RETRIES:
+                messages = [*dialogue, *requests.retries(failures, self.settings)]
+                problem = failures[-1].reason if failures else ""
+                call = self._call("robot", messages, len(failures), instruction, problem)
+                reply = yield from _once(call)
+                said, answer = visible_text(reply.text), Answer()
+                try:
+                    answer = self._read(said, reply)
+                    self.history = take_turn(self.history, answer.moves)
+                except (Unreadable, Illegal) as error:
+                    failures.append(Failure(said, str(error), answer.moves))
+                    continue
+                # A lone Robot's bare DONE is no turn, as a Programmer's is none.
+                if heard or answer.moves or failures or not answer.done:
+                    data = turn_data(answer, failures)
+                    self.turns.append(Turn({**heard, "robot": said}, None, data))
+                return answer
+            raise GaveUp(
+                "invalid", f"The robot failed {RETRIES} retries in a row. {failures[-1].reason}"
+            )
+        except GaveUp:
+            self.turns.append(Turn(heard, None, turn_data(Answer(), failures)))
+            raise
+
+    def _read(self, said: str, reply: Reply) -> Answer:
+        if not said:
+            raise Unreadable(f"Nothing could be read: {missing_text(reply)}.")
+        answer = read_answer(said)
+        if self.settings.alone and not answer.moves:
+            if answer.asks:
+                raise Unreadable("There is nobody to answer a question. Reply with moves.")
+            if not self.turns:
+                raise Unreadable("Nothing has been built yet. Reply with moves.")
+        return Answer(answer.moves, answer.asks and not self.settings.alone, answer.done)
+
+    def _dialogue(self, instruction: str | None) -> list[Message]:
+        board = self.history[-1]
+        if instruction is None:
+            return requests.with_target(self._opening, self.turns, board, self.settings)
+        return requests.without_target(self.turns, instruction, board, self.settings)
+
+    def _call(
+        self,
+        role: str,
+        messages: Sequence[Message],
+        attempt: int,
+        instruction: str | None = None,
+        problem: str = "",
+    ) -> Call:
+        seed = derive_seed(self.seed, role, len(self.turns), attempt)
+        facts: dict[str, Any] = {"turns": tuple(self.turns), "history": self.history}
+        if instruction is None:
+            facts |= {"target": self.goal, "turns_left": self.turns_left}
+            facts["description"] = self.target.description
+        else:
+            facts |= {"instruction": instruction, "problem": problem}
+        request = ChatRequest(messages=tuple(messages), seed=seed)
+        return Call(role, request, tuple(self.turns), facts)
+
+
+def _once(call: Call) -> _Asking[Reply]:
+    """The shared handling of refusals and overflows, without the shared retries."""
+    return ask(lambda attempt, problem: call, lambda reply: "")
+
+
+def _ends(said: str) -> bool:
+    """A DONE that comes with a last step does not end the episode before the step is built."""
+    return is_done(said) and not _BUILDING_ORDER.search(said[-2000:])
+
+
+def _no_instruction(reply: Reply) -> str:
+    said = visible_text(reply.text)
+    if _ends(said) and len(said.split(maxsplit=4)) <= 4:
+        return "it said DONE before anything was built"
+    return missing_text(reply)
