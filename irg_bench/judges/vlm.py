@@ -2,7 +2,6 @@
 
 import functools
 import json
-import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -36,8 +35,6 @@ _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
 _PATIENCE = 3
 
 Choice: TypeAlias = Literal["a", "b", "tie"]
-
-_log = logging.getLogger(__name__)
 
 
 class _Answer(BaseModel):
@@ -159,7 +156,7 @@ class VlmJudge:
         if self._outages >= _PATIENCE:
             player = replace(player, retry=Retry(attempts=1))
         try:
-            reply = player(request, _log.warning)
+            reply = player(request)
         except CallFailed as error:
             self._outages += isinstance(error.__cause__, TryAgain)
             raise
