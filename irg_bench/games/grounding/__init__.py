@@ -1,0 +1,1 @@
+"""The interactive grounding game: a matcher finds a director's targets among look-alikes."""

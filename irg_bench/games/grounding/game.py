@@ -1,0 +1,33 @@
+"""The grounding game, assembled."""
+
+from irg_bench.files import digest
+from irg_bench.games.game import Game, Role
+from irg_bench.games.grounding import baselines, hawkins, measures, own_images, rounds, rules, view
+from irg_bench.games.grounding.requests import PROMPTS
+from irg_bench.games.grounding.settings import GroundingSettings
+
+GAME = Game(
+    name="grounding",
+    config="grounding",
+    roles={
+        "director": Role("chat", "scripted", baselines.DIRECTORS),
+        "matcher": Role("chat", "hf:HuggingFaceTB/SmolVLM-256M-Instruct", baselines.MATCHERS),
+    },
+    settings=GroundingSettings,
+    prompts_hash=digest([rules.RULES_VERSION, PROMPTS]),
+    measure_labels=measures.LABELS,
+    play=rules.play,
+    most_calls=rules.most_calls,
+    measure=measures.measure,
+    view=view.view,
+    frame=300,
+    by_turn_note="Targets that ended right and took at most this many of the matcher's turns.",
+    pooled=measures.pooled,
+    breakdowns=measures.BREAKDOWNS,
+    idle=rules.idle,
+    reader=lambda path: hawkins.read(path) or own_images.read(path),
+    check=rounds.check,
+    table_settings=("protocol",),
+    table_roles=("director",),
+    reference={"protocol": "static"},
+)

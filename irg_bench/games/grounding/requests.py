@@ -1,0 +1,102 @@
+"""What each role is shown, worded by the files in `prompts/`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from PIL.Image import Image
+
+from irg_bench.games.asking import ATTEMPTS
+from irg_bench.games.grounding.replies import Move
+from irg_bench.games.grounding.settings import GroundingSettings
+from irg_bench.games.grounding.utterances import MAX_WORDS
+from irg_bench.messages import ChatRequest, Message
+
+PROMPTS = {
+    path.stem: path.read_text(encoding="utf-8").strip()
+    for path in (Path(__file__).parent / "prompts").glob("*.txt")
+}
+
+
+@dataclass
+class MatcherChat:
+    """All that the matcher is told. It is never given the key, so the matcher cannot be.
+
+    It only grows at its end, so that providers can cache all but the latest message.
+    """
+
+    settings: GroundingSettings
+    _messages: list[Message] = field(default_factory=list)
+    _unanswered: list[str | Image] = field(default_factory=list)
+
+    def show(self, grid: Image, round: int, candidates: int, targets: int) -> None:
+        if round == 1:
+            name = "static" if self.settings.protocol == "static" else "dialogue"
+            self._tell("matcher", candidates=candidates, targets=targets)
+            self._tell(f"protocol_{self.settings.protocol}")
+            self._tell(f"format_{name}", words=MAX_WORDS, questions=self.settings.questions)
+        else:
+            self._tell("next_round", round=round, targets=targets)
+        self._unanswered.append(grid)
+
+    def hear(self, target: int, said: str, asked: int) -> None:
+        """The director's opening, or its answer once the matcher has `asked` questions."""
+        if asked:
+            self._tell("answered", said=said)
+        else:
+            self._tell("opening" if said else "no_opening", target=target, said=said)
+        left = self.settings.questions - asked
+        self._tell("ask_or_choose" if left else "choose", target=target, left=left)
+
+    def skip(self, target: int) -> None:
+        self._tell("skipped", target=target)
+
+    def keep(self, move: Move) -> None:
+        """The move as the game read it: its reasoning would be paid for in every later call."""
+        self._messages += [self._latest(), Message("assistant", (move.to_json(),))]
+        self._unanswered = []
+
+    def request(self, seed: int, attempt: int, problem: str) -> ChatRequest:
+        latest = Message("user", (*self._latest().content, *_again(attempt, problem)))
+        return ChatRequest(messages=(*self._messages, latest), seed=seed)
+
+    def _latest(self) -> Message:
+        return Message("user", tuple(self._unanswered))
+
+    def _tell(self, prompt: str, **values: object) -> None:
+        text = PROMPTS[prompt].format(**values)
+        if self._unanswered and isinstance(self._unanswered[-1], str):
+            text = f"{self._unanswered.pop()}\n\n{text}"
+        self._unanswered.append(text)
+
+
+def describing(target: Image, sheet: Image, dialogue: Sequence[str]) -> tuple[str | Image, ...]:
+    """`sheet` has the candidates in an order of the director's own, with no numbers."""
+    task = PROMPTS["describe"].format(words=MAX_WORDS)
+    return PROMPTS["director"], target, PROMPTS["others"], sheet, _so_far(dialogue) + task
+
+
+def answering(
+    target: Image, description: str, dialogue: Sequence[str], question: str, yes_or_no: bool
+) -> tuple[str | Image, ...]:
+    held = PROMPTS["held"].format(description=description)
+    task = PROMPTS["answer_none" if yes_or_no else "answer"]
+    asked = task.format(question=question, words=MAX_WORDS)
+    return PROMPTS["director"], target, f"{held}\n\n{_so_far(dialogue)}{asked}"
+
+
+def director_request(
+    content: Sequence[str | Image], seed: int, attempt: int, problem: str
+) -> ChatRequest:
+    return ChatRequest(
+        messages=(Message("user", (*content, *_again(attempt, problem))),), seed=seed
+    )
+
+
+def _so_far(dialogue: Sequence[str]) -> str:
+    return PROMPTS["so_far"].format(dialogue="\n".join(dialogue)) + "\n\n" if dialogue else ""
+
+
+def _again(attempt: int, problem: str) -> tuple[str, ...]:
+    text = PROMPTS["again"].format(problem=problem, attempt=attempt + 1, attempts=ATTEMPTS)
+    return (f"\n{text}",) if problem else ()
