@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from irg_bench.analysis.estimates import Values, count
-from irg_bench.analysis.levels import player_labels
-from irg_bench.analysis.study import CONTROL, IDLE, NO_CONTROL, Condition, Level, Study
+from irg_bench.analysis.levels import level_order, player_labels
+from irg_bench.analysis.study import IDLE, Condition, Level, Study
 from irg_bench.errors import InputError
 from irg_bench.files import digest
 from irg_bench.games.episode import Episode
@@ -115,7 +115,7 @@ def _cautions(study: Study, runs: Mapping[str, ScoredRun]) -> Iterator[str]:
         )
     if settings := [name for name in study.factors if name not in study.roles]:
         yield (
-            f"The runs differ in their protocol ({', '.join(settings)}). "
+            f"The runs differ in their settings ({', '.join(settings)}). "
             "Players are ranked only within one protocol."
         )
     for condition in study.conditions:
@@ -146,13 +146,8 @@ def _repeats(manifests: Mapping[str, Manifest]) -> list[tuple[dict[str, Level], 
             levels[name] = value if isinstance(value, int | float) else str(value)
         levels["prompts"] = manifest.prompts_hash[:10]
         groups[tuple(levels.items())].append(folder)
-
-    def order(levels: tuple[tuple[str, Level], ...]) -> list[tuple[bool, bool, Level]]:
-        return [
-            (item != (CONTROL, NO_CONTROL), isinstance(item[1], str), item[1]) for item in levels
-        ]
-
-    return [(dict(levels), groups[levels]) for levels in sorted(groups, key=order)]
+    found = [(dict(levels), folders) for levels, folders in groups.items()]
+    return sorted(found, key=lambda group: level_order(game, group[0]))
 
 
 def _keys(manifest: Manifest, episodes: Sequence[Episode]) -> Iterator[_Key]:

@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import inf
 from typing import Any
 
 from irg_bench.analysis.differences import Difference, differences
 from irg_bench.analysis.estimates import Estimate
+from irg_bench.analysis.levels import level_order
 from irg_bench.analysis.ranking import headline
 from irg_bench.analysis.study import Condition, Level, Study, Unanswered, matched
 from irg_bench.games.game import Game, Measurement
@@ -64,6 +66,7 @@ def crossed(study: Study, game: Game[Any]) -> Crossed | Unanswered:
         )
         for rivals in matched(study.conditions, *study.roles)
     ]
+    rows.sort(key=lambda row: level_order(game, row.settings))
     return Crossed(rows, _changes(study, game))
 
 
@@ -76,7 +79,7 @@ def own_measures(study: Study, game: Game[Any]) -> Measures:
         measured = [(category, _as_one(repeats)) for category, repeats in targets if repeats]
         bounds = pooling.measure_intervals(game, measured)
         values[label] = {
-            name: Estimate(value, bounds[name])
+            name: Estimate(value, bounds[name]).within(0, 1 if name.startswith("share_") else inf)
             for name, value in pooling.measures(game, measured).items()
         }
         for name, rows in pooling.breakdowns(game, measured).items():

@@ -1,11 +1,13 @@
-"""Short names that tell players apart."""
+"""Short names that tell players apart, and the order of a setting's values."""
 
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, get_args
 
+from irg_bench.analysis.study import Level
 from irg_bench.files import digest
+from irg_bench.games.game import Game
 
 _LONGEST_VALUE = 20
 _MOST_DETAILS = 2
@@ -30,6 +32,16 @@ def player_labels(identities: Iterable[Mapping[str, Any]]) -> dict[str, str]:
         + (" (baseline)" if players[key]["baseline"] else "")
         for key, label in labels.items()
     }
+
+
+def level_order(game: Game[Any], levels: Mapping[str, Level]) -> list[tuple[int, bool, Level]]:
+    """A key that sorts each setting's words as the game lists them."""
+    listed = {name: get_args(own.annotation) for name, own in game.settings.model_fields.items()}
+    return [
+        (words.index(level) if level in words else len(words), isinstance(level, str), level)
+        for name, level in levels.items()
+        for words in [listed.get(name, ())]
+    ]
 
 
 def _short(name: str) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from irg_bench.analysis.differences import Difference, differences
 from irg_bench.analysis.estimates import Estimate, Values, average, count, extremes, split
 from irg_bench.analysis.study import CONTROL, Condition, Level, Study, Unanswered, matched, pooled
-from irg_bench.scoring.intervals import balanced_mean, interval
+from irg_bench.scoring.intervals import balanced_mean, score_interval
 
 
 @dataclass(frozen=True)
@@ -132,4 +132,4 @@ def headline(values: Values, study: Study) -> Estimate:
     groups = split(values, study.strata)
     for group in groups:
         group.sort()
-    return Estimate(balanced_mean(groups), interval(groups)).within(0, 100)
+    return Estimate(balanced_mean(groups), score_interval(groups))

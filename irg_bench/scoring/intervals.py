@@ -1,4 +1,4 @@
-"""Means that weight categories equally, and their bootstrap intervals."""
+"""Means that weight categories equally, and their intervals."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -24,6 +24,26 @@ def grouped(values: Iterable[tuple[str, float | None]]) -> Groups:
 
 def balanced_mean(groups: Groups) -> float | None:
     return float(np.mean([group.mean() for group in groups])) if groups else None
+
+
+def score_interval(groups: Groups) -> tuple[float, float] | None:
+    """`interval`, for scores from 0 to 100.
+
+    Where every episode is all or nothing, it is Wilson's: resampling 0 wins in 40 would claim
+    that the rate is exactly 0.
+    """
+    mean, bounds = balanced_mean(groups), interval(groups)
+    if mean is None or bounds is None:
+        return None
+    low, high = bounds
+    if all(np.isin(group, (0, 100)).all() for group in groups):
+        from statsmodels.stats.proportion import proportion_confint
+
+        # As many episodes of equal weight as would be as precise.
+        count = len(groups) ** 2 / sum(1 / len(group) for group in groups)
+        shares = proportion_confint(count * mean / 100, count, method="wilson")
+        low, high = (round(100 * float(share), 9) for share in shares)
+    return max(0.0, min(low, mean)), min(100.0, max(high, mean))
 
 
 def interval(groups: Groups) -> tuple[float, float] | None:

@@ -28,12 +28,13 @@ def measures(game: Game[Any], measured: Measured) -> dict[str, float | None]:
 
 def measure_intervals(game: Game[Any], measured: Measured) -> dict[str, Bounds]:
     whole, *drawn = map(game.pooled, _totals(measured, _RESAMPLES))
-    return {
+    found = {
         name: _middle(sample[name] for sample in drawn)
         if name in whole
         else interval(_groups(measured, name))
         for name in game.measure_labels
     }
+    return {name: own if own and own[0] < own[1] else None for name, own in found.items()}
 
 
 def breakdowns(game: Game[Any], measured: Measured) -> dict[str, list[dict[str, Any]]]:

@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 from irg_bench.games.episode import Episode, Outcome
 from irg_bench.games.game import Game, Measurement
-from irg_bench.scoring.intervals import balanced_mean, grouped, interval
+from irg_bench.scoring.intervals import balanced_mean, grouped, score_interval
 from irg_bench.scoring.pooling import breakdowns, measures
 
 
@@ -60,11 +60,8 @@ def summarise(scored: Sequence[Scored], game: Game[Any]) -> dict[str, Any]:
 
 def _estimate(values: Iterable[tuple[str, float | None]]) -> dict[str, Any]:
     groups = grouped(values)
-    bounds = interval(groups)
-    return {
-        "score": balanced_mean(groups),
-        "ci95": [max(0.0, bounds[0]), min(100.0, bounds[1])] if bounds else None,
-    }
+    bounds = score_interval(groups)
+    return {"score": balanced_mean(groups), "ci95": list(bounds) if bounds else None}
 
 
 def _category(scored: Sequence[Scored]) -> dict[str, Any]:

@@ -189,7 +189,12 @@ def _controls(name: str, title: str, rows: Sequence[Controlled], detail: bool) -
 
 def hardness(found: Hardness) -> Answer:
     within = f"Compared within the {len(found.difficulties_within)} categories that have them all."
-    yield from _groups("categories", "Category", found.categories, "Controls are left out.")
+    yield from _groups(
+        "categories",
+        "Category",
+        found.categories,
+        "Averaged over the conditions, any controls aside.",
+    )
     yield from _groups("difficulties", "Difficulty", found.difficulties, within)
     if not found.difficulties:
         yield "Comparing difficulties needs a category with targets of two difficulties."

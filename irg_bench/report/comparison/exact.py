@@ -1,12 +1,16 @@
 """The answers for a game that is scored exactly."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 from irg_bench.analysis.estimates import Estimate
 from irg_bench.analysis.exact import Crossed, Measures
 from irg_bench.games.game import Game
+from irg_bench.games.tallies import Breakdown
 from irg_bench.report.comparison.answers import TESTED, Answer, tested
-from irg_bench.report.comparison.tables import Cell, Column, Table
+from irg_bench.report.comparison.tables import Column, Table
+
+#: A breakdown's rows, by condition.
+_Tables: TypeAlias = dict[str, list[dict[str, Any]]]
 
 
 def crossed(found: Crossed) -> Answer:
@@ -30,37 +34,62 @@ def crossed(found: Crossed) -> Answer:
 
 
 def measures(found: Measures, game: Game[Any]) -> Answer:
-    rows: list[list[Cell]] = [
-        [label, condition, _in_points(name, own[name])]
-        for name, label in game.measure_labels.items()
-        for condition, own in found.values.items()
-        if own[name].value is not None
-        for label in [f"{label} (%)" if name.startswith("share_") else label]
-    ]
-    columns = [Column("Measure"), Column("Condition"), Column("Value", "score")]
-    yield Table("measures", "Measures", columns, rows, "A measure with no cases is left out.")
+    every = found.values.values()
+    names = [n for n in game.measure_labels if any(own[n].value is not None for own in every)]
+    labels = game.measure_labels
+    yield Table(
+        "measures",
+        "Measures",
+        [
+            Column("Condition"),
+            *(
+                Column(labels[n], "fine share" if n.startswith("share_") else "score")
+                for n in names
+            ),
+        ],
+        [[condition, *(own[name] for name in names)] for condition, own in found.values.items()],
+        "A dash stands where there was no case to count.",
+    )
     for breakdown in game.breakdowns:
-        label, value, count = breakdown.headings
-        yield Table(
-            breakdown.name.replace("_", "-"),
-            breakdown.title,
-            [Column("Condition"), Column(label), Column(value, "score"), Column(count, "count")],
-            [
-                [condition, row["label"], estimate(row), row["count"]]
-                for condition, own in found.breakdowns[breakdown.name].items()
-                for row in own
-            ],
-            breakdown.note,
-            detail=breakdown.plot == "diagonal",
-        )
+        lay_out = _long if breakdown.plot == "diagonal" else _wide
+        yield lay_out(breakdown, found.breakdowns[breakdown.name])
 
 
-def estimate(row: dict[str, Any]) -> Estimate:
+def by_label(tables: _Tables) -> tuple[list[str], dict[str, list[Estimate]]]:
+    """Every row's label, and each condition's estimates in that order."""
+    labels = list(dict.fromkeys(row["label"] for rows in tables.values() for row in rows))
+    known = {name: {row["label"]: _estimate(row) for row in rows} for name, rows in tables.items()}
+    return labels, {
+        name: [own.get(label, Estimate(None)) for label in labels] for name, own in known.items()
+    }
+
+
+def _wide(breakdown: Breakdown, tables: _Tables) -> Table:
+    labels, rows = by_label(tables)
+    return Table(
+        breakdown.name.replace("_", "-"),
+        f"{breakdown.title} ({breakdown.headings[1]})",
+        [Column("Condition"), *(Column(label.capitalize(), "score") for label in labels)],
+        [[condition, *own] for condition, own in rows.items()],
+        breakdown.note,
+    )
+
+
+def _long(breakdown: Breakdown, tables: _Tables) -> Table:
+    label, value, count = breakdown.headings
+    return Table(
+        breakdown.name.replace("_", "-"),
+        breakdown.title,
+        [Column("Condition"), Column(label), Column(value, "score"), Column(count, "count")],
+        [
+            [condition, row["label"], _estimate(row), row["count"]]
+            for condition, rows in tables.items()
+            for row in rows
+        ],
+        breakdown.note,
+        detail=True,
+    )
+
+
+def _estimate(row: dict[str, Any]) -> Estimate:
     return Estimate(row["value"], tuple(row["ci95"]) if row["ci95"] else None)
-
-
-def _in_points(name: str, found: Estimate) -> Estimate:
-    if not name.startswith("share_") or found.value is None:
-        return found
-    bounds = found.ci95 and (100 * found.ci95[0], 100 * found.ci95[1])
-    return Estimate(100 * found.value, bounds).within(0, 100)

@@ -26,7 +26,7 @@ from irg_bench.analysis.ranking import Differences
 from irg_bench.analysis.variance import Shares
 from irg_bench.analysis.vocabulary import Vocabulary
 from irg_bench.games.registry import get_game
-from irg_bench.report.comparison.exact import estimate
+from irg_bench.report.comparison.exact import by_label
 from irg_bench.report.comparison.tables import one_line
 from irg_bench.report.plots import INK, STYLE, draw_breakdown
 
@@ -109,12 +109,11 @@ def _breakdowns(found: Measures, comparison: Comparison) -> _Drawn:
         if not tables:
             continue
         if breakdown.plot is None:
-            labels = list(dict.fromkeys(row["label"] for rows in tables.values() for row in rows))
-            series = {
-                name: [known.get(label, Estimate(None)) for label in labels]
-                for name, rows in tables.items()
-                for known in [{row["label"]: estimate(row) for row in rows}]
-            }
+            labels, series = by_label(tables)
+            if len(series) > len(_COLOURS) or not any(
+                r["value"] for t in tables.values() for r in t
+            ):
+                continue
             figure = _dots(labels, series, value)
         else:
             across = min(len(tables), 2 if len(tables) == 4 else 3)

@@ -50,6 +50,9 @@ class Table:
     def trimmed(self) -> "Table":
         """Without the columns of names that are all empty."""
         kept = [n for n in range(len(self.columns)) if any(row[n] != "" for row in self.rows)]
+        return self.with_columns(kept)
+
+    def with_columns(self, kept: Sequence[int]) -> "Table":
         rows = [[row[n] for n in kept] for row in self.rows]
         columns = [self.columns[n] for n in kept]
         return replace(self, columns=columns, rows=rows)

@@ -5,12 +5,14 @@ from dataclasses import replace
 from rich.cells import cell_len
 
 from irg_bench.analysis.comparison import Comparison
+from irg_bench.analysis.estimates import Estimate
 from irg_bench.report.comparison.sections import LEGEND, sections, setup
 from irg_bench.report.comparison.tables import Table, one_line
 from irg_bench.report.table import table as plain_table
 from irg_bench.terminal import console
 
 _MOST_ROWS = 32
+_MOST_INTERVALS = 4
 _NAME_WIDTH = 10
 _WIDE = 100
 _FILE_WIDTH = 240
@@ -39,7 +41,8 @@ def print_comparison(comparison: Comparison) -> None:
                 continue
             brief = _brief(table, narrow=out.is_terminal and out.width < _WIDE)
             say(f"{brief.title}:", "italic")
-            _print_table(brief)
+            for part in _narrowed(brief):
+                _print_table(part)
             if len(table.rows) > _MOST_ROWS:
                 say(f"{len(table.rows) - _MOST_ROWS} more rows are in --json and -o FILE.html.")
             if table.note:
@@ -64,6 +67,19 @@ def _brief(table: Table, *, narrow: bool) -> Table:
         for row in rows:
             row[titles.index("Pairs")] = ""
     return replace(table, title=title, rows=rows).trimmed()
+
+
+def _narrowed(table: Table) -> list[Table]:
+    """A table with many intervals across, as several that repeat its columns of names."""
+    columns = range(len(table.columns))
+    names = [n for n in columns if table.columns[n].kind == "name"]
+    figures = [n for n in columns if n not in names]
+    if sum(isinstance(cell, Estimate) for cell in table.rows[0]) <= _MOST_INTERVALS + 1:
+        return [table]
+    return [
+        table.with_columns(names + figures[start : start + _MOST_INTERVALS])
+        for start in range(0, len(figures), _MOST_INTERVALS)
+    ]
 
 
 def _print_table(table: Table) -> None:
