@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from irg_bench.errors import InputError
+from irg_bench.games.asking import ATTEMPTS
 from irg_bench.games.episode import Ending, Turn
 from irg_bench.games.game import Call, derive_seed
 from irg_bench.messages import Reply
@@ -128,7 +129,7 @@ class Runner:
 
     def _watch_for_bad_setup(self, ending: Ending) -> None:
         with self._lock:
-            nothing = ending.outcome == "invalid" and len(ending.turns) <= 1
+            nothing = ending.outcome == "invalid" and len(ending.turns) <= ATTEMPTS
             self._invalid_in_a_row = self._invalid_in_a_row + 1 if nothing else 0
             if self._invalid_in_a_row == _SUSPICIOUS:
                 self.progress.say_once(

@@ -86,7 +86,13 @@ def _scores(comparison: Comparison) -> _Drawn:
     labels, series = [row.label for row in rows], {"": [row.score for row in rows]}
     scores = {(row.players, row.protocol): row.score for row in rows}
     players, protocols = (list(dict.fromkeys(names)) for names in zip(*scores, strict=True))
-    if len(protocols) > 1 and 1 < len(players) <= len(_COLOURS):
+    crossed = comparison.settings.rows if isinstance(comparison.settings, Crossed) else []
+    if crossed and len(crossed[0].scores) <= len(_COLOURS):
+        labels = [", ".join(f"{k} {v}" for k, v in row.settings.items()) for row in crossed]
+        series = {
+            p: [row.scores[p] or Estimate(None) for row in crossed] for p in crossed[0].scores
+        }
+    elif len(protocols) > 1 and 1 < len(players) <= len(_COLOURS):
         labels = [protocol or "no control" for protocol in protocols]
         series = {
             pair: [scores.get((pair, protocol), Estimate(None)) for protocol in protocols]

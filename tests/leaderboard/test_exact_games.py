@@ -1,0 +1,122 @@
+import json
+import zipfile
+from dataclasses import replace
+
+import pytest
+from fastapi import FastAPI
+from fastapi.testclient import TestClient
+
+import irg_bench
+from irg_bench.images import load_image
+from irg_bench.runs.archive import Refused, Submission
+from irg_bench.runs.archive.packing import pack
+from irg_bench.runs.folder import RunFolder
+from irg_bench.targets import load_targets, select
+from leaderboard import episode_views, results, routes, views, votes, wording
+from leaderboard.board import Board
+from leaderboard.maintenance import rescore
+from tests import exact_toys
+from tests.leaderboard.boards import add
+
+
+class Games:
+    """A board whose own targets are a few of one game's."""
+
+    def __init__(self, folder, game, count):
+        shipped = load_targets(None, config=game)
+        self.folder, self.game = folder, game
+        self.targets = replace(shipped, targets=select(shipped.targets, [], count))
+        self.board = Board(folder / "store", targets=self.targets)
+
+    def archive(self, name, players, **settings):
+        self.run = irg_bench.play(
+            game=self.game,
+            players=players,
+            targets=self.targets,
+            out=self.folder / name,
+            **settings,
+        )
+        out = self.folder / f"{name}.zip"
+        pack(RunFolder.open(self.run.path), out, Submission(), self.targets)
+        return out
+
+    def tables(self):
+        return {
+            wording.table_name(table.conditions): [row.summary["score"] for row in table.rows]
+            for table in self.board.standings().current
+        }
+
+
+def edited(archive, change):
+    out = archive.with_name("edited.zip")
+    with zipfile.ZipFile(archive) as old, zipfile.ZipFile(out, "w") as new:
+        new.writestr("submission.json", old.read("submission.json"))
+        episodes = [json.loads(line) for line in old.read("episodes.jsonl").splitlines()]
+        for episode in episodes:
+            change(episode)
+        new.writestr("episodes.jsonl", "\n".join(map(json.dumps, episodes)))
+    return out
+
+
+def test_structures_are_replayed_and_each_view_has_its_table(tmp_path):
+    games = Games(tmp_path, "structures", 8)
+    blind = games.archive("blind", {"robot": exact_toys.colour_blind})
+    own = games.run.score()
+    forged = edited(blind, lambda episode: episode.update(score=100, success=True))
+    row = add(games.board, forged)
+    assert 0 < own["score"] < 100
+    assert row.summary.items() <= own.items()
+    # These two leave the same log, and are still two entries.
+    for robot in (exact_toys.robot, exact_toys.twin):
+        add(games.board, games.archive(robot.__name__, {"robot": robot}))
+    add(games.board, games.archive("layered", {"robot": "scripted"}, view="layered"))
+    alone = add(games.board, games.archive("alone", {"robot": "scripted"}, agents=1))
+    assert (alone.status, list(alone.entry.players)) == ("unranked", ["robot"])
+    expected = {
+        "Structures, view text": [100, 100, own["score"]],
+        "Structures, view layered": [100],
+    }
+    assert games.tables() == expected
+
+    assert rescore(games.board, "ssim") == []
+    assert games.tables() == expected
+    assert votes.next_trial(games.board, "someone") is None
+    standings = games.board.standings()
+    assert results.as_json(standings)["entries"][0]["judge"]["name"] == "exact"
+    assert "Errors by kind" in views.entry(standings, games.board.row(row.entry.id))
+
+
+def test_grounding_is_ranked_by_protocol_and_director_and_its_frames_are_served(tmp_path):
+    games = Games(tmp_path, "grounding", 2)
+    static = add(games.board, games.archive("static", {"matcher": "scripted"}))
+    guess = add(games.board, games.archive("guess", {"matcher": exact_toys.first_candidate}))
+    assert guess.summary.items() <= games.run.score().items()
+    for name, director in (("a", "scripted"), ("b", exact_toys.silent_director)):
+        players = {"director": director, "matcher": "scripted"}
+        add(games.board, games.archive(name, players, protocol="full"))
+    tables = games.tables()
+    assert tables.pop("Grounding, protocol static") == [100, guess.summary["score"]]
+    assert [len(scores) for scores in tables.values()] == [1, 1]
+    assert all(name.startswith("Grounding, protocol full, director ") for name in tables)
+
+    html, _ = episode_views.comparison(games.board, static, guess, "", 1)
+    link = f"/pictures/{guess.entry.id}/1/0.png"
+    assert link in html
+    app = FastAPI()
+    app.include_router(routes.router(games.board))
+    with TestClient(app) as client:
+        assert min(load_image(client.get(link).content).size) > 200
+        assert client.get(link.replace("/1/0", "/9/0")).status_code == 404
+
+
+def test_a_log_cannot_put_words_in_the_scripted_directors_mouth(tmp_path):
+    games = Games(tmp_path, "grounding", 2)
+    archive = games.archive("none", {"matcher": "scripted"}, protocol="none")
+
+    def flip(episode):
+        del episode["turns"]
+        call = next(call for call in episode["calls"] if call["role"] == "director")
+        call["text"] = "No" if call["text"].startswith("Yes") else "Yes"
+
+    with pytest.raises(Refused, match="not what the baseline director replies"):
+        games.board.submit(edited(archive, flip), None)
