@@ -20,7 +20,7 @@ def build(
         typer.Option(
             min=0,
             metavar="N",
-            help="Make a fresh set of the six generated categories. Without it, the release.",
+            help="Make fresh, unseen targets for every game. Without it, the release.",
         ),
     ] = None,
     train: Annotated[
