@@ -1,5 +1,6 @@
 """The `structures` config: legal boards of 2 to 5 pieces, each one connected structure."""
 
+import functools
 import io
 import itertools
 import random
@@ -21,7 +22,6 @@ from irg_bench.games.structures.board import (
     Illegal,
     covered,
     landing,
-    on_grid,
 )
 from irg_bench.games.structures.pictures import layered, top_down
 from irg_bench.games.structures.specs import category_of, spec_of
@@ -40,6 +40,7 @@ def splits(seed: int | None) -> dict[str, Iterator[dict[str, Any]]]:
     return {split: _rows(made, split, seed) for split, made in boards(seed).items()}
 
 
+@functools.cache
 def boards(seed: int | None) -> dict[str, list[Board]]:
     """No board occurs twice, nor both in a seeded set and in the release."""
     taken = set() if seed is None else set(itertools.chain(*boards(None).values()))
@@ -89,10 +90,9 @@ def _placed(board: Board, used: Counter[Cell], rng: random.Random) -> Board:
     """Shifted to where the split has least so far, so that it covers the grid evenly."""
     cells = _footprint(board)
     loads = {}
-    for down, right in itertools.product(range(-SIZE, SIZE), repeat=2):
-        shifted = [(row + down, column + right) for row, column in cells]
-        if all(map(on_grid, shifted)):
-            loads[down, right] = sum(used[cell] for cell in shifted)
+    shifts = (range(1 - min(line), SIZE + 1 - max(line)) for line in zip(*cells, strict=True))
+    for down, right in itertools.product(*shifts):
+        loads[down, right] = sum(used[row + down, column + right] for row, column in cells)
     least = min(loads.values())
     down, right = rng.choice([shift for shift, load in loads.items() if load == least])
     return frozenset(replace(p, row=p.row + down, column=p.column + right) for p in board)

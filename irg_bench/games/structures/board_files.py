@@ -69,13 +69,18 @@ def _records(documents: list[Any]) -> Iterator[Mapping[str, Any]]:
     while waiting:
         value = waiting.pop()
         if isinstance(value, dict):
-            record = {key.strip().lower(): item for key, item in value.items()}
-            if any(mark in record for mark in _MARKS):
-                yield record
-            else:
-                waiting += reversed(value.values())
+            waiting += [[value]] if _is_board(value) else reversed(value.values())
+        elif isinstance(value, list) and any(map(_is_board, value)):
+            # Its neighbours too, so that a misspelt board is refused and not passed over.
+            for record in value:
+                if isinstance(record, dict) and record:
+                    yield {key.strip().lower(): item for key, item in record.items()}
         elif isinstance(value, list):
             waiting += reversed(value)
+
+
+def _is_board(value: object) -> bool:
+    return isinstance(value, dict) and any(key.strip().lower() in _MARKS for key in value)
 
 
 def _from_lists(record: Mapping[str, Any], where: str) -> Board:
@@ -86,7 +91,9 @@ def _from_lists(record: Mapping[str, Any], where: str) -> Board:
         raise InputError(f"{where} has {repeats[0]}, which is not read. List every piece instead.")
     lists: list[Any] = [record.get(name) for name in _LISTS]
     if not all(isinstance(one, list) and len(one) == len(lists[0]) for one in lists):
-        raise InputError(f"{where} must have the lists {', '.join(_LISTS)}, all of one length.")
+        raise InputError(
+            f"{where} must have pieces, or the lists {', '.join(_LISTS)}, all of one length."
+        )
     directions = record.get("orientations")
     if not isinstance(directions, list) or len(directions) != len(lists[0]):
         directions = [None] * len(lists[0])

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from irg_bench.games.structures.board import Board, Piece
 
 KINDS = ("location", "count", "shape", "order", "colour")
-# Unequal, so that ties break one way. Levels only break what ties are left: they follow from the rest.
+# Unequal, so that ties break one way. Levels follow from the rest, and only break what is left.
 _COSTS = {"colour": 1000, "location": 1100, "shape": 1200}
 
 

@@ -29,11 +29,13 @@ _OTHERS: dict[str, _Act] = {
 _SUFFIX = r"(?:\\?_?(?:piece|shape|board|question))?"
 _START = re.compile(
     rf"\b(?P<name>(?:{'|'.join([*_OPERATIONS, *_OTHERS])}){_SUFFIX})(?P<gap>[*`]{{0,2}} ?)\("
+    r"|\b(?P<other>[a-z_]{3,30}+)\((?=[^()\n]{0,80}\d)"
     r"|\{|\[(?=\s*+[\]{\[\"'])|(?P<comment>(?:\#|//)[^\n]*+)",
     re.IGNORECASE,
 )
 _FENCE = re.compile(r"```|~~~")
-_NAME_KEYS = ("action", "operation", "op", "command", "function", "name", "tool", "type", "status")
+_ACTION_KEYS = ("action", "operation", "op", "command", "function", "tool")
+_NAME_KEYS = (*_ACTION_KEYS, "name", "type", "status", "move")
 _NOT_MOVES = re.compile(
     r"reason|thought|think|explan|comment|note|descr|analysis|board|state|grid|target|previous"
 )
@@ -46,12 +48,15 @@ _NOT_MEANT = re.compile(
 )
 _PART_OF_A_QUESTION = re.compile(r"[^.!\n]{0,200}\?")
 _SECOND_THOUGHTS = re.compile(
-    r"\b(?:wait|actually|oops|sorry|correct(?:ed|ion)|revised|instead|final (?:answer|code|moves)"
+    r"\b(?:wait|actually|oops|sorry|correct(?:ed|ion)|revised|final (?:answer|code|moves)"
     r"|all together|in summary|(?:full|complete) (?:code|sequence|list))\b",
     re.IGNORECASE,
 )
+_ADDITION = re.compile(r"\b(?:also|too|as well|another|forgot|next|then)\b", re.IGNORECASE)
+_ABOUT_A_MOVE = re.compile(r"\b(?:row|shape|action|op|put|moves?)\b", re.IGNORECASE)
 _QUESTION = re.compile(
-    r"[?？]|\bplease (?:specify|clarify|confirm|provide|tell|give)|\bneed to know|\blet me know wh",
+    r"[?\uff1f]|\bplease (?:specify|clarify|confirm|provide|tell|give)"
+    r"|\bneed to know|\blet me know wh",
     re.IGNORECASE,
 )
 _FORMAT = 'Reply with moves such as put(shape, colour, row, column), or with ask("your question").'
@@ -62,6 +67,22 @@ class Answer:
     moves: tuple[Move, ...] = ()
     asks: bool = False
     done: bool = False
+
+
+@dataclass(frozen=True)
+class _Found:
+    act: _Act
+    #: In a sentence, and not on a line of its own.
+    inline: bool
+    #: The text since the act before.
+    before: str
+
+
+@dataclass(frozen=True)
+class _Block:
+    before: str
+    acts: list[_Act]
+    json: bool = False
 
 
 def read_answer(text: str) -> Answer:
@@ -91,57 +112,103 @@ def _acts(text: str, allowance: Allowance) -> list[_Act]:
     """Code fences, if any holds a move, and otherwise the whole text."""
     parts = _FENCE.split(text)
     allowance.spend(len(parts))
-    blocks: list[list[_Act]] = []
-    for before, code in zip(parts[::2], parts[1::2], strict=False):
-        if found := list(_scan(code, allowance, prose=False)):
-            if _SECOND_THOUGHTS.search(before):
-                blocks.clear()
-            if found not in blocks[-1:]:  # the same moves again, as JSON after calls
-                blocks.append(found)
-    if blocks:
-        return [act for block in blocks for act in block]
-    return list(_scan(text, allowance, prose=True))
+    fenced = [
+        _Block(before, found, "{" in code)
+        for before, code in zip(parts[::2], parts[1::2], strict=False)
+        if (found := [one.act for one in _scan(code, allowance, prose=False)])
+    ]
+    acts: list[_Act] = []
+    last = None
+    for block in fenced or _in_prose(list(_scan(text, allowance, prose=True))):
+        # One move may really be meant twice: a bridge on its twin, or two removals.
+        repeats = (
+            last and block.acts == last.acts and (len(last.acts) > 1 or block.json != last.json)
+        )
+        if _replaces(block, acts):
+            acts = list(block.acts)
+        elif not repeats:
+            acts += block.acts
+        last = block
+    return acts
 
 
-def _scan(text: str, allowance: Allowance, *, prose: bool) -> Iterator[_Act]:
-    found: list[tuple[bool, _Act]] = []
-    end = 0
+def _in_prose(found: list[_Found]) -> list[_Block]:
+    """A new block starts at each second thought."""
+    standing = {one.act for one in found if not one.inline}
+    blocks: list[_Block] = []
+    for one in found:
+        if one.inline and one.act in standing:
+            continue  # announced in a sentence, and then written out
+        if not blocks or _SECOND_THOUGHTS.search(one.before):
+            blocks.append(_Block(one.before, []))
+        blocks[-1].acts.append(one.act)
+    return blocks
+
+
+def _replaces(block: _Block, earlier: list[_Act]) -> bool:
+    """Whether the block is the whole answer again, and what came before it a draft."""
+    if not earlier or len(block.acts) < len(earlier):
+        return False
+    old, new = (getattr(act, "operation", act) for act in (earlier[0], block.acts[0]))
+    said = block.before[-300:]
+    return old == new and bool(_SECOND_THOUGHTS.search(said)) and not _ADDITION.search(said)
+
+
+def _scan(text: str, allowance: Allowance, *, prose: bool) -> Iterator[_Found]:
+    end = last = 0
     while start := _START.search(text, end):
         allowance.spend()
-        gap = text[max(end, start.start() - 200) : start.start()]
-        lead = gap.rpartition("\n")[2]
-        # In a sentence, an operation may only be talked about.
-        inline = prose and not _DECORATION.fullmatch(lead)
+        lead = text[max(end, start.start() - 200) : start.start()].rpartition("\n")[2]
+        standing = bool(_DECORATION.fullmatch(lead))
         end = start.end()
         if start["comment"]:
-            # In prose, # also numbers a step.
-            end = start.start() + 1 if prose and re.match(r"#\d", start[0]) else end
-            continue
-        if start["gap"] and _name(start["name"]) not in _OPERATIONS and inline:
-            continue
-        try:
-            group, end = read_group(text, end - 1, allowance)
-            group.name = start["name"] or ""
-            if inline and (_NOT_MEANT.search(lead) or _PART_OF_A_QUESTION.match(text, end)):
-                continue
-            acts = list(_interpret(group, allowance))
-        except Broken as broken:
-            opened = text[start.start() : broken.end + 40]
-            end = max(end, broken.end)
-            if _OTHERS.get(_name(start["name"] or "")) == "ask":
-                found.append((inline, "ask"))
-                end = max(end, text.find("\n", end) % (len(text) + 1))
-            elif (start["name"] and not start["gap"]) or re.search(r"row|shape", opened, re.I):
-                raise Unreadable(
-                    f"{opened[:60]!r} is cut off, or its brackets or quotes do not match. {_FORMAT}"
-                ) from None
-        except Unreadable:
-            if not inline or (not start["gap"] and re.search(r"\d", text[start.end() : end])):
-                raise
+            if prose and re.match(r"#[#\d]", start[0]):  # a heading, or a step's number
+                end = start.start() + len(start[0]) - len(start[0].lstrip("#"))
+        elif start["other"]:
+            if standing and start["other"].lower() != "print":
+                raise _unknown(start["other"])
         else:
-            found += [(inline, act) for act in acts]
-    standing = {act for inline, act in found if not inline}
-    return (act for inline, act in found if not (inline and act in standing))
+            inline = prose and not standing
+            acts, end = _read(text, start, allowance, inline=inline)
+            if inline and (_NOT_MEANT.search(lead) or _PART_OF_A_QUESTION.match(text, end)):
+                acts = [act for act in acts if act == "ask"]
+            for act in acts:
+                yield _Found(act, inline, text[max(last, start.start() - 300) : start.start()])
+                last = end
+
+
+def _read(
+    text: str, start: re.Match[str], allowance: Allowance, *, inline: bool
+) -> tuple[list[_Act], int]:
+    """The acts of one call or one JSON value, and where it ends."""
+    name = _name(start["name"] or "")
+    # "The board is clear (so far)" and "Move (1)" are English.
+    doubtful = " " in (start["gap"] or "")
+    try:
+        group, end = read_group(text, start.end() - 1, allowance)
+    except Broken as broken:
+        if _OTHERS.get(name) == "ask":
+            return ["ask"], max(broken.end, text.find("\n", broken.end) % (len(text) + 1))
+        opened = text[start.start() : broken.end + 40]
+        if (name and not doubtful) or _ABOUT_A_MOVE.search(opened):
+            raise Unreadable(
+                f"{opened[:60]!r} is cut off, or its brackets or quotes do not match. {_FORMAT}"
+            ) from None
+        return [], broken.end
+    if doubtful and len(group.items) == 1 and _OTHERS.get(name) != "ask":
+        return [], end
+    group.name = name
+    try:
+        return list(_interpret(group, allowance)), end
+    except Unreadable:
+        # In a sentence, an operation with no numbers is only talked about.
+        if inline and (doubtful or not re.search(r"\d", text[start.end() : end])):
+            return [], end
+        raise
+
+
+def _unknown(name: str) -> Unreadable:
+    return Unreadable(f"{name[:30]!r} is no operation. Use put, move, remove, undo or clear.")
 
 
 def _interpret(value: Value, allowance: Allowance, key: str = "") -> Iterator[_Act]:
@@ -156,12 +223,12 @@ def _interpret(value: Value, allowance: Allowance, key: str = "") -> Iterator[_A
             yield _act(_name(value), Group("("))
         elif "(" in value or "{" in value:
             allowance.spend(200)  # text in text could nest without end
-            yield from _scan(value, allowance, prose=False)
+            yield from (found.act for found in _scan(value, allowance, prose=False))
         return
     fields = {_name(name): item for name, item in value.items if name}
     names = [_name(value.name)]
     names += [_name(item) for k in _NAME_KEYS if isinstance(item := fields.get(k), str)]
-    if value.items and isinstance(first := value.items[0][1], str) and not fields:
+    if value.items and isinstance(first := value.items[0][1], str):
         names += [_name(first)] * (_name(first) in ("put", "move", "remove"))
     if name := next((name for name in names if name in _OPERATIONS or name in _OTHERS), ""):
         yield _act(name, _unwrapped(value, allowance))
@@ -174,8 +241,13 @@ def _interpret(value: Value, allowance: Allowance, key: str = "") -> Iterator[_A
         yield _act(key, value)
     elif key == "questions":
         yield "ask"
-    elif "row" in fields and fields.keys() & {"shape", "piece", "type"}:
-        yield _act("put", value)
+    elif fields.keys() & {"row", "position", "cell", "x"}:
+        if other := next((fields[k] for k in _ACTION_KEYS if k in fields), None):
+            raise _unknown(other if isinstance(other, str) else "…")
+        if fields.keys() & {"shape", "piece", "type"}:
+            yield _act("put", value)
+    elif value.name and value.name != "print" and not key:
+        raise _unknown(value.name)
     else:
         for name, item in value.items:
             if _name(name) in _OPERATIONS or not _NOT_MOVES.search(name.lower()):
@@ -202,6 +274,6 @@ def _act(name: str, arguments: Group) -> _Act:
 
 def _name(text: str) -> str:
     """`robot.Put_Piece` is `put`."""
-    name = text[:60].lower().rpartition(".")[2].strip()
+    name = text[:60].lower().rpartition(".")[2].strip("; \t")
     short = re.sub(f"{_SUFFIX}$", "", name, count=1)
     return short if short in _OPERATIONS or short in _OTHERS else name

@@ -30,7 +30,7 @@ _Asking: TypeAlias = Generator[Call, Reply, _T]
 _BUILDING_ORDER = re.compile(
     r"(?:^|[\n.!,;:)*•-]|\b(?:then|now|and|please|finally))[ *]{0,3}"
     r"(?:put|place|add|stack|position|lay|build|move|remove|take|replace|undo|clear)"
-    r"(?:\(| \**(?:an?|the|one|two|another|it|that|your|red|green|blue|yellow)\b)"
+    r"\**(?:\(| \**(?:an?|the|one|two|another|it|that|your|red|green|blue|yellow)\b)"
     r"|\b(?:goes|belongs) (?:on|in|at|to)\b",
     re.IGNORECASE,
 )

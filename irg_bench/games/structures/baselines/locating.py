@@ -14,6 +14,7 @@ from irg_bench.games.structures.board import (
     Piece,
     covered,
     landing,
+    stack,
 )
 from irg_bench.games.structures.moves import Move, after, is_like
 
@@ -70,6 +71,12 @@ def moves_for(step: Step, site: Site) -> list[Move]:
     return [_put(piece, step.place, site, step.level)]
 
 
+def height_of(step: Step, site: Site) -> int:
+    """The level of the piece that a step speaks of, or 0."""
+    found = _existing(step.piece or Mention(), step.place, site, step.level)
+    return found[-1].level if found else 0
+
+
 def _put(piece: Mention, place: Place, site: Site, level: int | None = None) -> Move:
     if not piece.shape:
         raise Unclear("Which shape should I put: a washer, a nut, a screw or a bridge?")
@@ -77,7 +84,7 @@ def _put(piece: Mention, place: Place, site: Site, level: int | None = None) -> 
         raise Unclear(f"What colour is the {piece.shape}?")
     if not place and level and level > 1:
         place = Place(relation="on")
-    shape, cell = _spot(piece, place, site)
+    shape, cell = _spot(piece, place, site, level)
     return Move("put", cell, shape, piece.colour)
 
 
@@ -147,7 +154,7 @@ def _fits(piece: Piece, mention: Mention) -> bool:
     )
 
 
-def _spot(piece: Mention, place: Place, site: Site) -> tuple[str, Cell]:
+def _spot(piece: Mention, place: Place, site: Site, level: int | None = None) -> tuple[str, Cell]:
     shapes = [str(piece.shape)]
     if piece.shape == "bridge":
         shapes = [shape for shape in BRIDGES if shape.startswith(piece.direction or "")]
@@ -170,6 +177,8 @@ def _spot(piece: Mention, place: Place, site: Site) -> tuple[str, Cell]:
         ]
     else:
         spots = []
+    if level and len(spots) > 1:
+        spots = [spot for spot in spots if len(stack(site.board, spot[1])) == level - 1]
     if len(spots) > 1 and (place.exact or place.relation):
         spots = [spot for spot in spots if _legal(site.board, *spot)] or spots
     if len(spots) == 1:
@@ -219,6 +228,8 @@ def _related(cells: tuple[Cell, ...], place: Place, others: list[list[Cell]]) ->
         if down not in (None, top - first_row) or across not in (None, left - first_column):
             return False
     in_row, in_column = first_row <= top <= last_row, first_column <= left <= last_column
+    if place.columns and place.relation in ("above", "below"):
+        in_column = True
     sides = {
         "left": in_row and right == first_column - 1,
         "right": in_row and left == last_column + 1,

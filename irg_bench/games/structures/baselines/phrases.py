@@ -15,10 +15,22 @@ _SWAPPED_LETTERS = {
     "".join(sorted(word)): word
     for word in ("washer", "screw", "bridge", "yellow", "column", "horizontal", "vertical")
 }
+# Many ways of saying a thing become one, which `_KINDS` then knows.
 _REWRITES = (
-    (r"[*_`\"“”]|^\W*(?:step )?\d+[.):] |\bstep \d+\b", " "),
+    (r"[*_`\"“”]|^[^\w\n]*(?:step )?\d+[.):] |\bstep \d+\b", " "),
     (r"[–—]", "-"),
     (r"[ \t]+", " "),
+    (r"\| ?(\d+) ?\| ?(\d+) ?\|", r" (\1, \2) "),
+    (r"^[| ]*(?:(?:step|level|piece|shape|colou?r|row|column|orientation)[| ]+){3,}$", ""),
+    (r"\bin the next row\b", "one row down"),
+    (r"\bin the next column\b", "one column right"),
+    (r"\bon row (?=above|below)", "one row "),
+    (r"\b(?:your|the) (?:last|previous) (?:turn|move)\b", ""),
+    (r"\bthe (left|right|upper|lower) (?:washer|nut|screw) is\b", r"the \1 one is"),
+    (
+        rf"\b(the (?:(?:{_COLOUR}) )?(?:{_SHAPE}) and) (?=(?:(?:{_COLOUR}) )?(?:{_SHAPE}))",
+        r"\1 the ",
+    ),
     (r"\b(?:bridge[- ]?h|h[- ]bridge)\b", "horizontal bridge"),
     (r"\b(?:bridge[- ]?v|v[- ]bridge)\b", "vertical bridge"),
     (rf"\b({_SHAPE}) \((?:an? |the )?(?:{_COLOUR})? ?(?:{_SHAPE})(?: shape)?\)", r"\1"),
@@ -59,10 +71,13 @@ _KINDS = {
     "corner": r"(?:top|upper|bottom|lower)[- ](?:left|right)(?:-hand)? (?:corner|cell)",
     "shift": rf"(?:(?:{'|'.join(_CARDINALS)}|a|{_N}) (?:row|column|cell|space|step)s?|(?<=the )row)"
     r" (?:to the |further )?(?:above|below|up|down|higher|lower|left|right)\b"
-    rf"|(?:up|down|left|right) (?:by )?(?:{'|'.join(_CARDINALS)}|{_N})\b(?: (?:row|column|cell)s?)?",
+    rf"|(?<!the )(?:up|down|left|right) (?:by )?(?:{'|'.join(_CARDINALS)}|{_N})\b"
+    r"(?: (?:row|column|cell)s?)?",
     "same": r"same (?:row|column|cell|position|place|spot|location)|there\b(?! is| are|'s| should)",
-    "side": rf"(?:on|at) the (?:left|right)(?: side)?(?! (?:side|half|part|end|cell|one|{_SHAPE}))\b"
-    r"(?! of)|to (?:the|its) (?:left|right)\b(?! (?:half|part|end))|(?:left|right) of\b",
+    "side": r"(?:on|at) the (?:left|right)(?: side)?(?! (?:side|half|part|end|cell|one))\b"
+    # On the left side of a nut is beside it, and on the left side of a bridge is on it.
+    rf"(?! (?:{_SHAPE}))(?! of (?!the [\w ]{{0,20}}(?:washer|nut|screw|one)\b))"
+    r"|to (?:the|its) (?:left|right)\b(?! (?:half|part|end))|(?:left|right) of\b",
     "part": rf"(?:{_SIDE})(?:most)? (?:side|half|part|end|cell|one)\b",
     "piece": rf"(?:(?:an?|another|the|that|this|your|one|two|three|both) )?"
     rf"(?:(?:{_COLOUR}|horizontal|vertical|two|other|new|single|existing|extra|wrong|first|second"
@@ -82,7 +97,7 @@ _KINDS = {
     "should": r"should\b|must\b|needs? to\b|belongs\b",
     "direction": r"horizontal(?:ly)?\b|vertical(?:ly)?\b",
     "colour": rf"(?:{_COLOUR})\b",
-    "on": r"on top\b|atop\b|onto\b|over\b|across\b|upon\b|on(?= (?:the|it|them|that|both)\b)",
+    "on": r"on top\b|atop\b|onto\b|over\b|across\b|upon\b|on(?= (?:the|its?|them|that|both)\b)",
     "beside": r"next to\b|beside\b|adjacent\b",
     "below": r"below\b|beneath\b|under(?:neath)?\b",
     "above": r"above\b",

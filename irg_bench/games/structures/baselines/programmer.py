@@ -9,7 +9,7 @@ from irg_bench.messages import ChatRequest
 _EXPLANATIONS = {
     r"row|column|where|position|number|cell": "Rows count from the top and columns from the left, "
     "starting at one.",
-    r"level|layer|order|stack|top": "Everything lands on the lowest free level, so keep this order.",
+    r"level|layer|order|stack|top": "Everything lands on the lowest free level; keep this order.",
 }
 
 

@@ -1,13 +1,14 @@
 """A Robot that is no model: it follows plain English by rule, and asks when that is not enough."""
 
 import contextlib
+import itertools
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from irg_bench.games.episode import Turn
 from irg_bench.games.structures.arguments import Unreadable
-from irg_bench.games.structures.baselines.locating import Site, Unclear, moves_for
+from irg_bench.games.structures.baselines.locating import Site, Unclear, height_of, moves_for
 from irg_bench.games.structures.baselines.repair import repair
 from irg_bench.games.structures.baselines.steps import Step, read_steps
 from irg_bench.games.structures.board import EMPTY, Board, Illegal
@@ -78,8 +79,7 @@ def _amended(steps: list[Step], answer: list[Step], history: History) -> list[St
     if other_verb or (shape and stuck.piece.shape not in (None, shape)):
         return answer
     stuck.complete(given, overrule=True)
-    stuck.piece.colour = given.into.colour or next(iter(given.colours), stuck.piece.colour)
-    stuck.piece.direction = given.into.direction or stuck.piece.direction
+    stuck.piece.colour = next(iter(given.colours), stuck.piece.colour)
     return steps
 
 
@@ -88,7 +88,7 @@ def _try(steps: Sequence[Step], history: History) -> _Attempt:
     for board in history:
         site.become(board)
     moves: list[Move] = []
-    for step in steps:
+    for step in _top_down(steps, site):
         try:
             if step.verb == "undo":
                 moves.append(Move("undo"))
@@ -106,6 +106,12 @@ def _try(steps: Sequence[Step], history: History) -> _Attempt:
         if len(moves) > MAX_MOVES:
             return _Attempt([], "That is too much for one turn. Can you give fewer steps?")
     return _Attempt(moves)
+
+
+def _top_down(steps: Sequence[Step], site: Site) -> Iterator[Step]:
+    """Removals that are named together are made from the top, in whatever order they are named."""
+    for removing, group in itertools.groupby(steps, lambda step: step.verb == "remove"):
+        yield from sorted(group, key=lambda step: -height_of(step, site) if removing else 0)
 
 
 def _lines(moves: Sequence[Move]) -> str:

@@ -1,6 +1,7 @@
 """From an instruction's phrases to its steps: what to do, with which piece, and where."""
 
 import copy
+import itertools
 from dataclasses import dataclass, field, fields
 
 from irg_bench.games.structures.baselines.phrases import Phrase, sentences
@@ -68,8 +69,9 @@ class Step:
         own = self.piece or Mention()
         given = other.piece or Mention()
         for name in ("shape", "colour", "direction"):
-            if getattr(given, name) and (overrule or not getattr(own, name)):
-                setattr(own, name, getattr(given, name))
+            value = getattr(other.into, name) or getattr(given, name)
+            if value and (overrule or not getattr(own, name)):
+                setattr(own, name, value)
         self.colours += other.colours
         self.level = self.level or other.level
         place, extra = self.to if self.verb == "move" else self.place, other.to or other.place
@@ -81,8 +83,9 @@ class Step:
             place.others[-1].part = half
         # "It covers columns 4 and 5" adds the other half to a cell that is already given.
         for mine, theirs in ((place.rows, extra.rows), (place.columns, extra.columns)):
-            if own.shape == "bridge" and len(theirs) == 2 and set(mine) < set(theirs):
-                mine[:] = theirs
+            both = {*mine, *theirs}
+            if own.shape == "bridge" and len(both) == 2 and max(both) - min(both) == 1:
+                mine[:] = sorted(both)
 
 
 def read_steps(text: str) -> list[Step]:
@@ -93,19 +96,43 @@ def read_steps(text: str) -> list[Step]:
         for step in _Sentence(sentence).read():
             last = steps[-1] if steps else None
             bare = step.verb in (None, "put") and not (step.piece and step.piece.shape)
+            if _says_nothing(step):
+                continue
             if bare and (sentence[-1].kind == "heading" or _only_a_level(step)):
                 heading = Step(place=step.place, level=step.level or heading.level)
             elif last and last.verb in (None, "put") and (bare or _elaborates(step, last)):
                 last.complete(step)
-            elif not bare or step.place or step.piece:
+            elif not bare or step.place or step.piece or step.colours:
                 step.level = step.level or heading.level
                 if not step.place.exact and heading.place.exact:
                     step.place = copy.deepcopy(heading.place)
                 steps.append(step)
     steps = [one for step in steps if step.verb != "keep" for one in _singly(step)]
+    if any(step.verb or step.place for step in steps):
+        steps = _without_announcements(steps)
     if all(step.level and step.verb in (None, "put") for step in steps):
         steps.sort(key=lambda step: step.level or 0)
     return steps
+
+
+def _without_announcements(steps: list[Step]) -> list[Step]:
+    """ "We need a red nut" builds nothing, but gives "the nut" of a later step its colour."""
+    kept, colours = [], {}
+    for step in steps:
+        piece = step.piece or Mention()
+        if step.verb or step.place or step.level:
+            if piece.known and step.verb == "put":
+                piece.colour = piece.colour or colours.get(piece.shape)
+            kept.append(step)
+        else:
+            colours[piece.shape] = piece.colour
+    return kept
+
+
+def _says_nothing(step: Step) -> bool:
+    piece = step.piece or Mention()
+    described = piece.shape or piece.colour or piece.direction or piece.part or step.colours
+    return not (step.verb or described or step.place or step.level)
 
 
 def _only_a_level(step: Step) -> bool:
@@ -117,7 +144,9 @@ def _elaborates(step: Step, last: Step) -> bool:
     one, other = step.piece, last.piece
     if step.verb not in (None, "should") or not (one and other and one.known):
         return False
-    same = one.shape == other.shape and (not other.colour or one.colour in (None, other.colour))
+    same = one.shape in (None, other.shape) and (
+        not other.colour or one.colour in (None, other.colour)
+    )
     return same and last.verb == "put"
 
 
@@ -174,6 +203,15 @@ class _Sentence:
             else:
                 self._detail(phrase)
             self.previous = kind
+        for step, following in itertools.pairwise(self.steps):
+            # "A washer and a nut at (1, 2)" share the place.
+            if (
+                step.piece
+                and not step.place
+                and following.place.exact
+                and step.verb == following.verb == "put"
+            ):
+                step.place = Place(following.place.rows[:1], following.place.columns[:1])
         return self.steps
 
     def _begin(self, step: Step) -> None:
@@ -209,6 +247,11 @@ class _Sentence:
         elif self.previous == "with" and not mention.known:
             # "A nut with a screw on top at (1, 2)": what follows still places the nut.
             self.steps.append(Step("put", mention, Place(relation="on")))
+        elif self.previous == "on" and not step.place.exact and not step.place.others:
+            # "A nut on a washer at (1, 2)": the washer comes first, and has the place.
+            under = Step(step.verb, mention)
+            self.steps.insert(self.steps.index(step), under)
+            self.step, self.place = under, under.place
         elif mention.shape and not (mention.known and step.verb in (None, "put")):
             self._begin(Step(step.verb, mention))
             if self.previous == "then" or (self.places_lead and step.place.exact):
@@ -225,8 +268,15 @@ class _Sentence:
             rows, columns = numbers[:1], numbers[1:]
         else:
             rows, columns = (numbers, []) if phrase.kind == "row" else ([], numbers)
-        if place.exact and place.others and self.previous in ("piece", "row", "column"):
+        if place.exact and place.others and self.step.piece and self.step.piece.shape != "bridge":
             return  # these say where the other piece is
+        if self.part in ("right", "lower") and not place.others:
+            # A bridge that is given by its second half also covers the cell before.
+            rows = [*rows, *(row - 1 for row in rows if self.part == "lower")]
+            columns = [*columns, *(column - 1 for column in columns if self.part == "right")]
+        elif phrase.kind == "corner" and self.step.piece and self.step.piece.direction:
+            inward = rows if self.step.piece.direction == "vertical" else columns
+            inward.append(2 if inward[0] == 1 else SIZE - 1)
         place.rows += rows
         place.columns += columns
 
@@ -234,13 +284,7 @@ class _Sentence:
         step, kind = self.step, phrase.kind
         described = step.into if step.verb in ("change", "should") and step.piece else step.piece
         if step.verb == "move" and step.piece and kind in ("to", "shift", "side", "on", "beside"):
-            if (
-                kind != "on"
-                or self.place is step.to
-                or not step.place.exact
-                or self.previous == "to"
-            ):
-                self.place = step.to
+            self.place = step.to
         place = self.place
         if kind == "should" and step.verb is None and step.piece and step.piece.known:
             step.verb, self.place = "should", step.to
@@ -290,7 +334,8 @@ class _Sentence:
 
     def _names_another(self, phrase: Phrase) -> bool:
         index = next(n for n, other in enumerate(self.phrases) if other is phrase)
-        return any(p.kind in ("piece", "it") for p in self.phrases[index + 1 : index + 2])
+        following = self.phrases[index + 1 : index + 2]
+        return any(p.kind in ("piece", "it") and _mention(p).known for p in following)
 
 
 def _mention(phrase: Phrase) -> Mention:
