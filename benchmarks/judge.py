@@ -4,11 +4,14 @@
     python benchmarks/judge.py memory    resident memory from 1,400 renderings to 14,000
 
 Both score the release's targets against copies that each differ from all the others, so nothing
-but the target's features can come from a cache.
+but the target's features can come from a cache. In full, `memory` takes hours on a slow core;
+`--real-every N` does the arithmetic for one image in N, and everything else for all of them.
 """
 
 import argparse
+import copy
 import functools
+import itertools
 import json
 import resource
 import statistics
@@ -16,6 +19,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import pyarrow.parquet as pq
 from PIL import Image, ImageDraw
@@ -23,6 +27,7 @@ from PIL import Image, ImageDraw
 from irg_bench.images import load_image
 from irg_bench.judges import backbone, get_judge
 from irg_bench.judges.cache import score_pairs
+from irg_bench.judges.official import learned, maps, structure
 from irg_bench.targets.release import dataset_path
 
 TURNS = 10
@@ -73,8 +78,29 @@ def cost(count: int) -> dict[str, object]:
     return result
 
 
-def memory(count: int) -> dict[str, object]:
+def thinned(work: Callable[..., Any], every: int) -> Callable[..., Any]:
+    """Between real results, fresh copies of the last: as large, and kept wherever it would be."""
+    calls, last = itertools.count(), None
+
+    def sometimes(*arguments: object) -> Any:
+        nonlocal last
+        if next(calls) % every == 0:
+            last = work(*arguments)
+        return copy.deepcopy(last)
+
+    return sometimes
+
+
+def memory(count: int, real_every: int) -> dict[str, object]:
     """One call of `score_pairs`, as for a run of ten-turn episodes, read at each tenth."""
+    if real_every > 1:
+        for module, name in (
+            (maps, "read"),
+            (learned, "read"),
+            (structure, "compare"),
+            (learned, "compare"),
+        ):
+            setattr(module, name, thinned(getattr(module, name), real_every))
 
     def load(name: str) -> Image.Image:
         of, _, number = name.partition(" ")
@@ -91,13 +117,17 @@ def memory(count: int) -> dict[str, object]:
     with tempfile.TemporaryDirectory() as folder:
         verdicts = score_pairs(get_judge("irg"), pairs, load, Path(folder), note)
     scored = sum(verdict.score is not None for verdict in verdicts.values())
-    return {"scored": scored, "peak_mib_after": peaks}
+    return {"scored": scored, "real_every": real_every, "peak_mib_after": peaks}
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=("cost", "memory"))
     parser.add_argument("--renderings", type=int, help="60 for cost and 14,000 for memory")
+    parser.add_argument("--real-every", type=int, default=1, metavar="N")
     options = parser.parse_args()
-    measure, usual = {"cost": (cost, 60), "memory": (memory, 14_000)}[options.what]
-    print(json.dumps(measure(options.renderings or usual), indent=2))
+    if options.what == "cost":
+        found = cost(options.renderings or 60)
+    else:
+        found = memory(options.renderings or 14_000, options.real_every)
+    print(json.dumps(found, indent=2))
