@@ -60,7 +60,8 @@ def draw(values: Attributes, rng: random.Random) -> str:
     # The outline joins pieces that meet in a point.
     return (
         f'<path d="{shapes}" stroke="black" stroke-width="2.5"/>'
-        f'<path d="{" ".join(map(path, joins))}" stroke="#e4e4e4" stroke-width="1.8" stroke-linecap="butt"/>'
+        f'<path d="{" ".join(map(path, joins))}" stroke="#e4e4e4" stroke-width="1.8" '
+        'stroke-linecap="butt"/>'
     )
 
 

@@ -8,8 +8,9 @@ from irg_bench.games.grounding import siglip
 from irg_bench.games.grounding.hints import content_words
 from irg_bench.games.grounding.replies import Move, Selection
 from irg_bench.games.grounding.rounds import shuffled
+from irg_bench.games.grounding.statements import Truth, asked_about, read
 from irg_bench.games.grounding.utterances import UNCLEAR, verdict
-from irg_bench.games.grounding.vocabulary import Context, Truth, Values, contexts
+from irg_bench.games.grounding.vocabulary import Context, Values, contexts
 from irg_bench.messages import ChatRequest
 from irg_bench.players.backend import StopRun
 from irg_bench.players.player import Baseline
@@ -29,20 +30,30 @@ def director(request: ChatRequest) -> str:
     facts = request.facts
     if facts["question"] is None:
         return str(facts["description"])
-    question, context = facts["question"].lower(), contexts().get(facts["context"])
+    context, said = contexts().get(facts["context"]), facts["question"].lower()
+    # In "Two of them have bows. Is it green?", only the second sentence is about the target.
+    questions = [part.strip() for part in re.split(r"(?<=[.!?])", said) if part.endswith("?")]
+    question = " ".join(questions) or said
     truth: Truth = None
-    if not _OPEN.search(question) and not _NEGATIVE_QUESTION.search(question):
+    if (
+        len(questions) < 2
+        and not _OPEN.search(question)
+        and not _NEGATIVE_QUESTION.search(question)
+    ):
         if context:
-            truth = context.read(question).holds(facts["attributes"])
+            truth = read(context, question).holds(facts["attributes"])
         else:
             truth = _says(facts["description"], question) or None
     if facts["yes_or_no"]:
         return _WORDS[truth]
-    if context and (told := context.phrases(facts["attributes"], context.asked_about(question))):
+    if context and (told := context.phrases(facts["attributes"], asked_about(context, question))):
+        if truth is None:
+            # Or "it has a red bow" would seem to answer "is the bow made of silk?".
+            unknown = not _OPEN.search(question) and len(questions) < 2
+            return f"{'I cannot say. ' * unknown}It has {told}."
         # "Yes" is no answer to "is it round or square?".
-        plain = truth is None or (truth and " or " in question)
-        return f"It has {told}." if plain else f"{_WORDS[truth]}. It has {told}."
-    if truth is None and _FOR_MORE.search(question):
+        return f"{'' if truth and ' or ' in question else f'{_WORDS[truth]}. '}It has {told}."
+    if truth is None and (_FOR_MORE.search(question) or (not context and _OPEN.search(question))):
         return str(facts["description"])
     return f"{_WORDS[truth]}."
 
@@ -75,20 +86,21 @@ def _best_fits(context: Context, facts: Mapping[str, Any]) -> list[int]:
     def misfit(number: int, values: Values) -> tuple[int, bool]:
         against = 0
         for question, said in facts["exchanges"]:
-            against += context.read(said).truths(values).count(False)
+            against += read(context, said).truths(values).count(False)
             if question and (answer := verdict(said)) in ("Yes", "No"):
-                against += _WORDS[context.read(question).holds(values)] != answer
+                against += _WORDS[read(context, question).holds(values)] != answer
         return against, number in facts["chosen"].values()
 
     misfits = {n: misfit(n, values) for n, values in enumerate(facts["candidates"], 1)}
-    return [number for number, found in misfits.items() if found == min(misfits.values())]
+    least = min(misfits.values())
+    return [number for number, found in misfits.items() if found == least]
 
 
 def _halving(context: Context, facts: Mapping[str, Any], left: Sequence[int]) -> str:
     asked = {question for question, _ in facts["exchanges"]}
     smaller_half = {}
     for phrase in (p for attribute in context.attributes for p in attribute.phrases.values()):
-        statement = context.read(question := f"Does it have {phrase}?")
+        statement = read(context, question := f"Does it have {phrase}?")
         fits = sum(bool(statement.holds(facts["candidates"][number - 1])) for number in left)
         if question not in asked and 0 < fits < len(left):
             smaller_half[question] = min(fits, len(left) - fits)

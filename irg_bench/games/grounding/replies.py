@@ -3,7 +3,6 @@
 import contextlib
 import json
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 # An answer comes after any reasoning, so the end of a very long reply is what is read.
@@ -28,15 +27,18 @@ _SENTENCE = re.compile(r"(?:[^.?!\n;]|(?<=\d)\.(?=\d)|(?<=\b[Nn]o)\.(?= ?\d))++[
 _N = r"(\d{1,4})\b(?![.,]\d| ?%| percent)"
 _NOUN = r"(?:candidate|number|index|image|picture|option|item|basket|dog|figure|tangram|no\.)"
 _TARGET = re.compile(r"\btarget(?: number)?[ :=#]{0,3}(\d{1,4})\b", re.I | re.A)
+_NAMED = rf"(?:(?:the )?{_NOUN}[ :=]{{0,3}}#?|#)"
+# With no noun before it, a number that a word follows may be a count: "it is 2 handles".
+_BARE = r"(?=\d+(?: ?[^\w\s]| ?$| (?:with|because|since|as|which|for|at|in)\b))"
 _CHOSEN = re.compile(
-    r"(?:\b(?:choose|choice|select|selection|pick|answer|guess|go with|it is|it's|to|target is)"
-    rf"(?: is)?[ :=]{{1,3}}(?:the )?(?:{_NOUN}[ :=]{{0,3}})?"
-    rf"|^ ?{_NOUN} ?[:=] ?"
-    rf"|@ ?(?:is|:|=|->|→) ?(?:{_NOUN} ?)?)"  # "@" stands for "target 3"
-    rf"#?{_N}(?! (?:or|and) (?:{_NOUN} )?#?\d)",
+    r"(?:\b(?:choose|choice|select|selection|pick|answer|guess|go with|it is|it's|target is)"
+    r"(?: is)?[ :=]{1,3}"
+    r"|^ ?(?:candidate|index|number) ?[:=] ?"
+    r"|@ ?(?:is|to|:|=|->|→) ?)"  # "@" stands for "target 3"
+    rf"(?:{_NAMED}|{_BARE}){_N}(?!,? (?:or|and) {_NAMED}?\d)",
     re.I | re.A,
 )
-_MENTIONED = re.compile(rf"(?:\b{_NOUN}[ :=]{{0,3}}#?|#|\b(?:or|and) ){_N}", re.I | re.A)
+_MENTIONED = re.compile(rf"(?<!\w){_NAMED}{_N}(?:(?:,| or| and|, or|, and) #?{_N})?", re.I | re.A)
 _ALONE = re.compile(rf"\W{{0,3}}{_N}\W{{0,3}}", re.A)
 _SURE = re.compile(
     r"\bconfidence(?: level| score)?(?: is| of)?[ :=]{0,3}(\d{1,3}(?:\.\d{1,9})?(?: ?%)?)"
@@ -63,10 +65,10 @@ class Move:
     utterance: str = ""
     selections: tuple[Selection, ...] = ()
 
-    def to_json(self) -> str:
+    def to_json(self, *, speaks: bool = True) -> str:
         selections = [vars(selection) for selection in self.selections]
-        reply = {"utterance": self.utterance, "selections": selections}
-        return json.dumps(reply, ensure_ascii=False)
+        said = {"utterance": self.utterance} if speaks else {}
+        return json.dumps({**said, "selections": selections}, ensure_ascii=False)
 
 
 def read_move(text: str, current: int) -> Move:
@@ -74,17 +76,19 @@ def read_move(text: str, current: int) -> Move:
     text = text[-_READ:]
     if '"' not in text:
         text = text.translate(_CURLY_QUOTES)
+    objects, prose = _objects(text)
     # A model may think aloud and draft first, so its last object counts.
-    for tokens in reversed(list(_objects(text))):
+    for tokens in reversed(objects):
         if (move := _from_object(tokens, current)) is not None:
             return move
-    return _from_prose(text, current)
+    return _from_prose(prose, current)
 
 
-def _objects(text: str) -> Iterator[list[str]]:
-    """The tokens of each outermost object, in JSON or anything near it."""
-    at = 0
+def _objects(text: str) -> tuple[list[list[str]], str]:
+    """The tokens of each outermost object, in JSON or anything near it, and the text between."""
+    objects, prose, at = [], [], 0
     while opening := _OPENING.search(text, at):
+        prose.append(text[at : opening.start()])
         tokens, depth = [], 0
         for token in _TOKEN.finditer(text, opening.start()):
             tokens.append(token[0])
@@ -93,7 +97,8 @@ def _objects(text: str) -> Iterator[list[str]]:
             if not depth:
                 break
         # Where a reply was cut short, its last value may be half a number.
-        yield tokens[:-1] if depth and tokens[-1] not in "}]" else tokens
+        objects.append(tokens[:-1] if depth and tokens[-1] not in "}]" else tokens)
+    return objects, "\n".join([*prose, text[at:]])
 
 
 def _from_object(tokens: list[str], current: int) -> Move | None:
@@ -167,7 +172,7 @@ def _from_prose(text: str, current: int) -> Move:
         if numbers := _CHOSEN.findall(rest) or ([alone[1]] if alone else []):
             chosen[target] = int(numbers[-1])
         elif target == current:
-            mentioned.update(map(int, _MENTIONED.findall(rest)))
+            mentioned.update(int(n) for pair in _MENTIONED.findall(rest) for n in pair if n)
     if len(mentioned) == 1 and not questions:
         chosen.setdefault(current, mentioned.pop())
     selections = (Selection(t, candidate, sure.get(t)) for t, candidate in chosen.items())

@@ -53,7 +53,8 @@ class MatcherChat:
 
     def keep(self, move: Move) -> None:
         """The move as the game read it: its reasoning would be paid for in every later call."""
-        self._messages += [self._latest(), Message("assistant", (move.to_json(),))]
+        reply = move.to_json(speaks=self.settings.protocol != "static")
+        self._messages += [self._latest(), Message("assistant", (reply,))]
         self._unanswered = []
 
     def request(self, seed: int, attempt: int, problem: str) -> ChatRequest:

@@ -22,7 +22,7 @@ _LEAK = re.compile(
             # A tangram may well look "like the number 4".
             rf"(?<!like the )(?<!like a )\b(?:number|numbered|index|candidate|option)"
             rf"(?: is|:)? ?#?(?:\d+|{_NUMBER}\b)",
-            rf"\b(?:{_CANDIDATE}|position|labell?ed|row|column|no\.) ?#?\d+",
+            rf"\b(?:{_CANDIDATE}|position|labell?ed|row|column|(?<=\w )no\.) ?#?\d+",
             r"\b(?:basket|dog|figure|tangram|face) \d+(?: ?[?.,!]| or\b|$)",
             r"# ?\d{1,2}\b",
             r"\bis it \d+(?: ?[?,]| or\b|$)",
@@ -34,7 +34,8 @@ _LEAK = re.compile(
             rf"\b(?:{_ORDINAL}|{_CORNER}|(?:left|right)most) {_CANDIDATE}\b",
             rf"\b(?:{_CORNER}|(?:left|right)most) one\b",
             rf"\b(?:is it|it is|it's) the {_ORDINAL}(?: one\b| from\b| \w+ ?[?.]| ?[?.]|$)",
-            rf"^is (?:it|the target) (?:the one )?(?:in|at|on) the {_CORNER}(?: corner)? ?\?",
+            rf"^is (?:it|the target) (?:the one )?(?:in|at|on) the (?:{_CORNER}|{_SIDE})"
+            r"(?: corner| side| half)? ?\?",
             r"\b(?:which|what|its) (?:index|candidate)\b|\b(?:which|what) number is\b",
         ]
     )
@@ -42,7 +43,8 @@ _LEAK = re.compile(
 _SPEAKER = re.compile(r"^\W{0,4}(?:director|matcher|answer|description)\W{0,3}:[\s*]*", re.I)
 _VERDICT = re.compile(
     r"\W{0,20}(?:(?:answer|utterance|response|reply)\W{1,8}|the answer is\W{1,8})?"
-    r"(?:(yes)|(no)|unclear)\b(?! (?:idea|way|clue|one|or|and)\b|/)",
+    # Neither "no idea" nor "no handle, but a bow" is a No.
+    r"(?:(yes)(?! (?:or|and) no\b|, no or\b)|(no)(?! (?!it|the|i\b)\w)|unclear)\b(?!/)",
     re.I,
 )
 
