@@ -42,7 +42,7 @@ def read_boards(path: Path) -> list[Entry] | None:
             board = read_spec(spec if isinstance(spec, str) else json.dumps(spec), where)
         else:
             board = _from_lists(record, where)
-            name = str(record.get("combo_name") or "board")
+            name = str(record.get("combo_name") or "board").strip().lower()
             seen[name] += 1
             fields = {"id": f"{name}-{seen[name]}", "description": _instructions(record), **fields}
         fields |= {"category": category_of(board), "spec": spec_of(board)}

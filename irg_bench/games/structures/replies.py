@@ -1,5 +1,6 @@
 """What a Robot's reply asks for: moves as calls or JSON, a question, or nothing more."""
 
+import contextlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -30,7 +31,9 @@ _SUFFIX = r"(?:\\?_?(?:piece|shape|board|question))?"
 _START = re.compile(
     rf"\b(?P<name>(?:{'|'.join([*_OPERATIONS, *_OTHERS])}){_SUFFIX})(?P<gap>[*`]{{0,2}} ?)\("
     r"|\b(?P<other>[a-z_]{3,30}+)\((?=[^()\n]{0,80}\d)"
-    r"|\{|\[(?=\s*+[\]{\[\"'])|(?P<comment>(?:\#|//)[^\n]*+)",
+    r"|\{|\[(?=\s*+[\]{\[\"'])"
+    # A heading or a step's number is no comment.
+    r"|(?P<comment>(?:(?<!\#)\#(?![\#\d])|//)[^\n]*+)",
     re.IGNORECASE,
 )
 _FENCE = re.compile(r"```|~~~")
@@ -161,13 +164,11 @@ def _scan(text: str, allowance: Allowance, *, prose: bool) -> Iterator[_Found]:
         lead = text[max(end, start.start() - 200) : start.start()].rpartition("\n")[2]
         standing = bool(_DECORATION.fullmatch(lead))
         end = start.end()
-        if start["comment"]:
-            if prose and re.match(r"#[#\d]", start[0]):  # a heading, or a step's number
-                end = start.start() + len(start[0]) - len(start[0].lstrip("#"))
-        elif start["other"]:
+        if start["other"]:
             if standing and start["other"].lower() != "print":
                 raise _unknown(start["other"])
-        else:
+        elif not start["comment"]:
+            allowance.spend(20)
             inline = prose and not standing
             acts, end = _read(text, start, allowance, inline=inline)
             if inline and (_NOT_MEANT.search(lead) or _PART_OF_A_QUESTION.match(text, end)):
@@ -263,7 +264,8 @@ def _unwrapped(group: Group, allowance: Allowance) -> Group:
     items: list[tuple[str, Value]] = []
     for key, item in group.items:
         if isinstance(item, str) and item.startswith("{"):
-            item = read_group(item, 0, allowance)[0]
+            with contextlib.suppress(Broken):
+                item = read_group(item, 0, allowance)[0]
         items.append((key, item))
     return Group(group.bracket, group.name, items)
 

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from irg_bench.games.structures.game import GAME
 from irg_bench.games.structures.record import replay
 from irg_bench.games.structures.views import as_text
+from tests.games.structures.long_messages import LONG_MESSAGES
 from tests.games.structures.playing import board, boards, play, puts, target
 
 STACK = "red washer 3 4; blue nut 3 4"
@@ -161,6 +162,7 @@ def test_the_text_view_read_out_is_an_instruction(goal):
             "red nut 5 3; blue h 4 2",
         ),
         ("Put a red nut at (5, 3). Add a blue screw two rows up.", "red nut 5 3; blue screw 3 3"),
+        *LONG_MESSAGES,
     ],
 )
 def test_the_scripted_robot_follows_plain_english(instruction, expected):
@@ -173,6 +175,16 @@ def test_the_scripted_robot_follows_plain_english(instruction, expected):
         ("Remove the nut.", "red washer 3 4"),
         ("Take the top piece off (3, 4).", "red washer 3 4"),
         ("Remove the washer and the nut.", ""),
+        ("Remove (3, 4). Then put a red nut at (3, 4).", "red washer 3 4; red nut 3 4"),
+        (
+            "The nut is wrong. Remove it and place a green nut there.",
+            "red washer 3 4; green nut 3 4",
+        ),
+        ("My mistake: the nut is green, not blue. Please fix it.", "red washer 3 4; green nut 3 4"),
+        ("Move both pieces one column to the left.", "red washer 3 3; blue nut 3 3"),
+        ("Move the whole stack to row 4, column 4.", "red washer 4 4; blue nut 4 4"),
+        ("Swap the washer and the nut.", "blue nut 3 4; red washer 3 4"),
+        ("Add a red screw on top. If that fails, remove the nut.", f"{STACK}; red screw 3 4"),
         ("Undo that.", ""),
         ("Undo your last turn and put a green screw at (1, 1).", "green screw 1 1"),
         ("That's wrong. Clear the board, then place a green screw at (1, 1).", "green screw 1 1"),
@@ -234,7 +246,7 @@ def test_the_scripted_robot_asks_for_what_is_missing(instruction, question, answ
 
 PROSE = """put remove move change undo a the two it them red blue nut nuts bridge piece horizontal
 on top of to with and then not should row column 0 3 9 (3,4) (8,8) left side half above same level
-corner one up . :"""
+corner one up all swap . :"""
 WORDS = [*PROSE.split(), "\n"]
 
 

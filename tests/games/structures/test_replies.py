@@ -193,6 +193,7 @@ def test_a_robot_may_do_nothing(reply):
         ("put(nut, red, x=3, y=4)", "not x and y"),
         ("put(shape, colour, row, column)", "every value spelt out"),
         ("for c in range(3):\n    put(nut, red, 1, c)", "every value spelt out"),
+        ('{"name": "put", "arguments": "{row"}', "takes 2 numbers"),
         ("undo(2)", "takes no numbers"),
         ("put(nut, red, 3, 4)\nput(screw, bl", "cut off"),
         (f'[{NUT}, {{"action": "pu', "cut off"),

@@ -42,7 +42,7 @@ class Site:
     def become(self, board: Board) -> None:
         new, gone = sorted(board - self.board), sorted(self.board - board)
         self.board, self.order = board, [p for p in self.order if p in board] + new
-        self.focus = (new or gone or [self.focus])[-1]
+        self.focus = (new or gone)[-1] if new or gone else self.focus
 
 
 def moves_for(step: Step, site: Site) -> list[Move]:
@@ -60,9 +60,12 @@ def moves_for(step: Step, site: Site) -> list[Move]:
             raise Unclear(f"I cannot find the {_name(piece)} on my board. Which piece do you mean?")
         if step.verb == "remove":
             return [Move("remove", one.cell) for one in _top_first(found, piece, site)]
-        return _altered(found[-1], step, site)
+        return _altered(found, step, site)
     if step.verb is None:
         there = _existing(piece, step.place, site, step.level)
+        meant = _existing(replace(piece, colour=None), step.place, site, step.level)
+        if piece.known and step.colours and meant and not there:  # "the nut is green, not blue"
+            return _altered(meant, Step("change", into=Mention(colour=piece.colour)), site)
         if (there and (step.place.exact or piece.known)) or (piece.known and not step.place):
             site.focus = there[-1] if there else site.focus
             return []  # a remark on what is built
@@ -88,32 +91,53 @@ def _put(piece: Mention, place: Place, site: Site, level: int | None = None) -> 
     return Move("put", cell, shape, piece.colour)
 
 
-def _altered(old: Piece, step: Step, site: Site) -> list[Move]:
-    into, was = step.into, _described(old)
+def _altered(found: list[Piece], step: Step, site: Site) -> list[Move]:
+    old, into = found[-1], step.into
+    was = _described(old)
     new = Mention(
         into.shape or was.shape, into.colour or was.colour, into.direction or was.direction
     )
     if step.verb == "move" or (new == was and step.to):
-        site.focus = old
-        others = Site(site.board - {old}, [p for p in site.order if p != old], old)
-        to = step.to
-        if to and not to.relation and not to.others:  # what is not said stays as it is
-            to = replace(to, down=to.down or (None if to.rows else 0))
-            to = replace(to, right=to.right or (None if to.columns else 0))
-        cell = _spot(was, to, others)[1]
-        return [] if cell == old.cell else [Move("move", old.cell, was.shape, old.colour, cell)]
+        return _moved(found if step.piece and step.piece.count > 1 else [old], step.to, site)
+    if into.known and (others := _existing(into, Place(), site)) and others[-1] != old:
+        other = others[-1]  # "swap the nut and the washer"
+        return _rebuilt({old: _like(other, old.cell), other: _like(old, other.cell)}, site.board)
     if new == was:
         if step.verb == "should":
             return []
         raise Unclear(f"What should the {old.name} become?")
-    lifted = _with_load(old, site.board)
-    again = [Move("put", one.cell, one.shape, one.colour) for one in lifted[1:]]
-    changed = _put(new, step.to if step.to.exact else Place([old.row], [old.column]), site)
-    return [*(Move("remove", one.cell) for one in reversed(lifted)), changed, *again]
+    place = step.to if step.to.exact else Place([old.row], [old.column])
+    return _rebuilt({old: _put(new, place, site)}, site.board)
+
+
+def _moved(pieces: list[Piece], to: Place, site: Site) -> list[Move]:
+    """The place is that of the first of them, and the others keep their distance from it."""
+    first = min(pieces)
+    rest = Site(site.board - set(pieces), [p for p in site.order if p not in pieces], first)
+    if to and not to.relation and not to.others:  # what is not said stays as it is
+        to = replace(to, down=to.down or (None if to.rows else 0))
+        to = replace(to, right=to.right or (None if to.columns else 0))
+    row, column = _spot(_described(first), to, rest)[1]
+    down, right = row - first.row, column - first.column
+    if not (down or right):
+        return []
+    if len(pieces) == 1:
+        return [Move("move", first.cell, to=(row, column))]
+    return _rebuilt({p: _like(p, (p.row + down, p.column + right)) for p in pieces}, site.board)
+
+
+def _rebuilt(changes: dict[Piece, Move], board: Board) -> list[Move]:
+    """Lifts these pieces with all that rests on them, and puts it back with the changes."""
+    lifted = sorted({one for piece in changes for one in _with_load(piece, board)})
+    again = [changes.get(piece) or _like(piece, piece.cell) for piece in lifted]
+    return [*(Move("remove", piece.cell) for piece in reversed(lifted)), *again]
+
+
+def _like(piece: Piece, cell: Cell) -> Move:
+    return Move("put", cell, piece.shape, piece.colour)
 
 
 def _with_load(piece: Piece, board: Board) -> list[Piece]:
-    """The piece and all that rests on it, from the ground up."""
     lifted = [piece]
     for other in sorted(board):
         if any(other.level > one.level and set(other.cells) & set(one.cells) for one in lifted):

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -17,6 +18,7 @@ from irg_bench.games.structures.replies import read_answer
 from irg_bench.messages import ChatRequest
 
 _LONGEST = 10_000
+_CODE = re.compile(r"\w\(|\{")
 _WHAT = "Which piece should I put, in which colour, and in which row and column?"
 
 
@@ -40,7 +42,7 @@ def scripted(request: ChatRequest) -> str:
     if len(instruction) > _LONGEST:
         return _ask("That is too long for me. Can you give just the steps?")
     with contextlib.suppress(Unreadable):
-        if moves := read_answer(instruction).moves:
+        if _CODE.search(instruction) and (moves := read_answer(instruction).moves):
             return _lines(moves)
     steps: list[Step] = []
     for said in [*_unanswered(facts["turns"]), instruction]:

@@ -79,8 +79,6 @@ class Step:
             unset = getattr(place, name) in (None, [])
             if getattr(extra, name) not in (None, []) and (overrule or unset):
                 setattr(place, name, getattr(extra, name))
-        if overrule and place.others and (half := given.part):
-            place.others[-1].part = half
         # "It covers columns 4 and 5" adds the other half to a cell that is already given.
         for mine, theirs in ((place.rows, extra.rows), (place.columns, extra.columns)):
             both = {*mine, *theirs}
@@ -104,8 +102,7 @@ def read_steps(text: str) -> list[Step]:
                 last.complete(step)
             elif not bare or step.place or step.piece or step.colours:
                 step.level = step.level or heading.level
-                if not step.place.exact and heading.place.exact:
-                    step.place = copy.deepcopy(heading.place)
+                _inherit(step.place, heading.place)
                 steps.append(step)
     steps = [one for step in steps if step.verb != "keep" for one in _singly(step)]
     if any(step.verb or step.place for step in steps):
@@ -116,11 +113,19 @@ def read_steps(text: str) -> list[Step]:
 
 
 def _without_announcements(steps: list[Step]) -> list[Step]:
-    """ "We need a red nut" builds nothing, but gives "the nut" of a later step its colour."""
-    kept, colours = [], {}
-    for step in steps:
+    """Saying "we need a red nut" builds nothing, but gives a later "the nut" its colour."""
+    kept = []
+    colours: dict[str | None, str | None] = {}
+    for index, step in enumerate(steps):
         piece = step.piece or Mention()
-        if step.verb or step.place or step.level:
+        placed_later = any(
+            later.place
+            and later.piece
+            and later.piece.shape == piece.shape
+            and piece.colour in (None, later.piece.colour)
+            for later in steps[index + 1 : index + 20]
+        )
+        if step.place or step.level or (step.verb and not (step.verb == "put" and placed_later)):
             if piece.known and step.verb == "put":
                 piece.colour = piece.colour or colours.get(piece.shape)
             kept.append(step)
@@ -129,9 +134,16 @@ def _without_announcements(steps: list[Step]) -> list[Step]:
     return kept
 
 
+def _inherit(place: Place, shared: Place) -> None:
+    """Under "in row 3", a piece need only name its column."""
+    if shared.exact or (place.rows or place.columns):
+        place.rows = place.rows or list(shared.rows)
+        place.columns = place.columns or list(shared.columns)
+
+
 def _says_nothing(step: Step) -> bool:
     piece = step.piece or Mention()
-    described = piece.shape or piece.colour or piece.direction or piece.part or step.colours
+    described = piece.shape or piece.colour or piece.direction or step.colours
     return not (step.verb or described or step.place or step.level)
 
 
@@ -177,15 +189,16 @@ class _Sentence:
         self.place = self.step.place
         #: The half that was named before its bridge: "the left side of".
         self.part: str | None = None
-        self.previous = ""
+        self.index, self.previous = 0, ""
         kinds = [p.kind for p in phrases if p.kind in ("piece", "it", *_COORDINATES)]
         #: In "at (1, 2) a nut, at (1, 3) a screw", places come before their pieces.
         self.places_lead = bool(kinds) and kinds[0] in _COORDINATES
+        self.kinds = [phrase.kind for phrase in phrases]
 
     def read(self) -> list[Step]:
         denied = False
         for index, phrase in enumerate(self.phrases):
-            kind = phrase.kind
+            self.index, kind = index, phrase.kind
             denied = kind == "not" or (denied and kind not in (*_VERBS, "should", "then"))
             if denied:
                 continue
@@ -197,13 +210,15 @@ class _Sentence:
                 later = any(
                     p.kind == "piece" and not _mention(p).known for p in self.phrases[index:]
                 )
-                if self.places_lead and self.step.piece and later:
+                if self.places_lead and self.step.piece and self.place.exact and later:
                     self._begin(Step())
                 self._coordinates(phrase)
             else:
                 self._detail(phrase)
             self.previous = kind
         for step, following in itertools.pairwise(self.steps):
+            if self.places_lead and not following.place.relation:
+                _inherit(following.place, step.place)
             # "A washer and a nut at (1, 2)" share the place.
             if (
                 step.piece
@@ -235,7 +250,6 @@ class _Sentence:
                 mention.part, self.part = self.part, None
                 self.place.others.append(mention)
         elif step.piece is None or (step.piece.shape is None and step.verb in (None, "put")):
-            mention.part = self.part
             if step.colours and mention.colour:  # "a red and a blue washer"
                 step.colours.append(mention.colour)
                 mention.count = len(step.colours)
@@ -244,7 +258,7 @@ class _Sentence:
             return
         elif step.verb in ("change", "should"):
             step.into = mention
-        elif self.previous == "with" and not mention.known:
+        elif self.previous == "with" and not mention.known and "on" in self.kinds:
             # "A nut with a screw on top at (1, 2)": what follows still places the nut.
             self.steps.append(Step("put", mention, Place(relation="on")))
         elif self.previous == "on" and not step.place.exact and not step.place.others:
@@ -254,7 +268,8 @@ class _Sentence:
             self.step, self.place = under, under.place
         elif mention.shape and not (mention.known and step.verb in (None, "put")):
             self._begin(Step(step.verb, mention))
-            if self.previous == "then" or (self.places_lead and step.place.exact):
+            unplaced = not set(self.kinds[self.index :]) & set(_COORDINATES)
+            if self.previous == "then" or (self.places_lead and step.place.exact and unplaced):
                 self.place.relation = "on"
 
     def _coordinates(self, phrase: Phrase) -> None:
@@ -319,23 +334,14 @@ class _Sentence:
     def _part(self, phrase: Phrase) -> None:
         side = phrase.text.split()[0].removesuffix("most")
         side = {"top": "upper", "bottom": "lower"}.get(side, side)
-        if (
-            self.previous in ("it", "piece")
-            and self.place.others
-            and not self._names_another(phrase)
-        ):
+        following = self.phrases[self.index + 1 : self.index + 2]
+        of_another = any(p.kind in ("piece", "it") and _mention(p).known for p in following)
+        if self.previous in ("it", "piece") and self.place.others and not of_another:
             self.place.others[-1].part = side
+        elif self.place.relation == "on" and not of_another and not self.place.others:
+            self.place.others.append(Mention(known=True, part=side))  # "on the left half"
         else:
             self.part = side
-            if len(self.phrases) <= 3 and not any(
-                p.kind in ("piece", "colour") for p in self.phrases
-            ):
-                self.step.piece = Mention(part=side)
-
-    def _names_another(self, phrase: Phrase) -> bool:
-        index = next(n for n, other in enumerate(self.phrases) if other is phrase)
-        following = self.phrases[index + 1 : index + 2]
-        return any(p.kind in ("piece", "it") and _mention(p).known for p in following)
 
 
 def _mention(phrase: Phrase) -> Mention:
@@ -345,6 +351,6 @@ def _mention(phrase: Phrase) -> Mention:
         phrase.shape,
         phrase.first_of(*COLOURS),
         phrase.first_of("horizontal", "vertical"),
-        3 if phrase.first_of("three") else 2 if several else 1,
+        SIZE if phrase.text == "all" else 3 if phrase.first_of("three") else 2 if several else 1,
         phrase.kind == "it" or bool(phrase.first_of("the", "that", "this", "your", "both")),
     )
