@@ -9,9 +9,9 @@ from irg_bench.games.grounding.hints import content_words
 from irg_bench.games.grounding.replies import Move, Selection
 from irg_bench.games.grounding.rounds import shuffled
 from irg_bench.games.grounding.statements import Truth, asked_about, read
-from irg_bench.games.grounding.utterances import UNCLEAR, verdict
+from irg_bench.games.grounding.utterances import UNCLEAR, leak, verdict
 from irg_bench.games.grounding.vocabulary import Context, Values, contexts
-from irg_bench.messages import ChatRequest
+from irg_bench.messages import ChatRequest, Reply
 from irg_bench.players.backend import StopRun
 from irg_bench.players.player import Baseline
 
@@ -23,13 +23,17 @@ _FOR_MORE = re.compile(r"\b(?:describe|description|more|else|other|details?|look
 # Yes to "doesn't it have a bow?" could mean either.
 _NEGATIVE_QUESTION = re.compile(r"\b(?:is|are|does|do|has)n[’']t (?:it|the|there|its|they)\b")
 _DENIAL = re.compile(r"\b(?:no|not|without|never|or|unlike|than)\b|n[’']t\b")
+_CANNOT_WRITE = (
+    "it is a script, and reads out the stored descriptions. For model-written ones, "
+    "give --director a model."
+)
 
 
-def director(request: ChatRequest) -> str:
+def director(request: ChatRequest) -> str | Reply:
     """Answers from the target's attributes, or failing those its description. It sees no image."""
     facts = request.facts
     if facts["question"] is None:
-        return str(facts["description"])
+        return Reply(facts["description"], warnings=(_CANNOT_WRITE,))
     context, said = contexts().get(facts["context"]), facts["question"].lower()
     # In "Two of them have bows. Is it green?", only the second sentence is about the target.
     questions = [part.strip() for part in re.split(r"(?<=[.!?])", said) if part.endswith("?")]
@@ -54,7 +58,7 @@ def director(request: ChatRequest) -> str:
         # "Yes" is no answer to "is it round or square?".
         return f"{'' if truth and ' or ' in question else f'{_WORDS[truth]}. '}It has {told}."
     if truth is None and (_FOR_MORE.search(question) or (not context and _OPEN.search(question))):
-        return str(facts["description"])
+        return UNCLEAR if leak(facts["description"]) else str(facts["description"])
     return f"{_WORDS[truth]}."
 
 

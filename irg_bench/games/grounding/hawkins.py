@@ -28,13 +28,13 @@ def read(path: Path) -> list[Entry] | None:
     """From the repository's archive, its folder or the one above, or its table. Else None."""
     if path.is_file() and re.search(r"\.(tar\.gz|tgz)$", path.name.lower()):
         return _from_archive(path)
-    tops = [path, *sorted(path.iterdir())] if path.is_dir() else []
-    tops += [path.resolve().parent.parent] * (path.name == Path(_TABLE).name)
-    top = next((top for top in tops if (top / _TABLE).is_file()), None)
-    if top is None:
+    found = [path.resolve()] if path.name == Path(_TABLE).name else []
+    if path.is_dir():
+        found = [*path.glob(_TABLE), *sorted(path.glob(f"*/{_TABLE}"))]
+    if not found:
         return None
-    pictures = [read_image_file(top / name) for name in _PICTURES]
-    return _entries(_table(top / _TABLE), pictures, path)
+    pictures = [read_image_file(found[0].parent.parent / name) for name in _PICTURES]
+    return _entries(_table(found[0]), pictures, path)
 
 
 def _from_archive(path: Path) -> list[Entry] | None:

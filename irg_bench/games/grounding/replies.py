@@ -1,8 +1,11 @@
 """Reading the matcher's reply. It is scanned, never evaluated, and nothing here recurses."""
 
 import contextlib
+import itertools
 import json
 import re
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 # An answer comes after any reasoning, so the end of a very long reply is what is read.
@@ -79,7 +82,7 @@ def read_move(text: str, current: int) -> Move:
     objects, prose = _objects(text)
     # A model may think aloud and draft first, so its last object counts.
     for tokens in reversed(objects):
-        if (move := _from_object(tokens, current)) is not None:
+        if ":" in tokens and (move := _from_object(tokens, current)) is not None:
             return move
     return _from_prose(prose, current)
 
@@ -102,28 +105,44 @@ def _objects(text: str) -> tuple[list[list[str]], str]:
 
 
 def _from_object(tokens: list[str], current: int) -> Move | None:
-    utterance = None
-    groups: list[dict[str, str]] = [{}]
-    for at, token in enumerate(tokens[:-1]):
-        if token in "{}":
-            groups.append({})
-        elif token == ":" and (field := _FIELD.get(re.sub(r"[\W_]", "", tokens[at - 1].lower()))):
-            value = tokens[at + 1]
-            if tokens[at + 1 : at + 4 : 2] == ["[", "]"]:  # a list of one
-                value = tokens[at + 2]
-            if field == "utterance":
-                utterance = _unquoted(value) if value[0] in "\"'" else utterance or ""
-            elif value not in "{[":
-                groups[-1][field] = _unquoted(value)
-    selections = []
-    for group in groups:
+    utterance, listed = None, None
+    for key, at in _entries(tokens):
+        if _FIELD.get(key) == "utterance":
+            utterance = _unquoted(tokens[at]) if tokens[at][0] in "\"'" else utterance or ""
+        elif key == "selections":
+            listed = at
+    # Beside a list of selections, other lists are notes on the candidates.
+    if listed and tokens[listed : listed + 2] in (["[", "{"], ["[", "]"]):
+        tokens = tokens[listed : listed + _length(tokens[listed:])]
+    selections = tuple(_selections(tokens, current))
+    return None if utterance is None and not selections else Move(utterance or "", selections)
+
+
+def _selections(tokens: list[str], current: int) -> Iterator[Selection]:
+    braces = itertools.accumulate(token in "{}" for token in tokens)
+    group_of, groups = list(braces), defaultdict[int, dict[str, str]](dict)
+    for key, at in _entries(tokens):
+        value = tokens[at + 1] if tokens[at : at + 3 : 2] == ["[", "]"] else tokens[at]
+        if key in _FIELD and value not in "{[":
+            groups[group_of[at]][_FIELD[key]] = _unquoted(value)
+    for group in groups.values():
         candidate, target = _index(group.get("candidate", "")), _index(group.get("target", ""))
         if candidate is not None:
             confidence = _confidence(group.get("confidence", ""))
-            selections.append(
-                Selection(current if target is None else target, candidate, confidence)
-            )
-    return None if utterance is None and not selections else Move(utterance or "", (*selections,))
+            yield Selection(current if target is None else target, candidate, confidence)
+
+
+def _entries(tokens: list[str]) -> Iterator[tuple[str, int]]:
+    """Each key, without case or punctuation, and where its value starts."""
+    for at in range(2, len(tokens)):
+        if tokens[at - 1] == ":":
+            yield re.sub(r"[\W_]", "", tokens[at - 2].lower()), at
+
+
+def _length(tokens: list[str]) -> int:
+    """Of the list that these tokens open with."""
+    depths = itertools.accumulate((token == "[") - (token == "]") for token in tokens)
+    return next((at + 1 for at, depth in enumerate(depths) if not depth), len(tokens))
 
 
 def _unquoted(token: str) -> str:
@@ -156,28 +175,34 @@ def _from_prose(text: str, current: int) -> Move:
     chosen: dict[int, int] = {}
     mentioned: set[int] = set()
     sure: dict[int, float | None] = {}
-    target = current
+    heading = latest = current
     for place, sentence in enumerate(sentences):
         if sentence.endswith("?"):
             continue
-        if named := _TARGET.search(sentence):
-            target = int(named[1])
-        if stated := _SURE.search(sentence):
-            sure[target] = _confidence(stated[1] or stated[2])
+        named = _TARGET.search(sentence)
+        target = int(named[1]) if named else heading
         rest = _SURE.sub("", _TARGET.sub("@", sentence)).strip()
-        if _DENIAL.search(rest):
-            continue
+        if rest.strip(" #-:,.") == "@":
+            heading = target
         # A number that opens a longer reply is the mark of a list.
-        alone = _ALONE.fullmatch(rest) if not place and _only_confidence(sentences[1:]) else None
-        if numbers := _CHOSEN.findall(rest) or ([alone[1]] if alone else []):
-            chosen[target] = int(numbers[-1])
-        elif target == current:
+        alone = not place and all(map(_SURE.search, sentences[1:])) and _ALONE.fullmatch(rest)
+        stated = alone or _last_choice(rest, only_attached=bool(named) and target != current)
+        if stated:
+            chosen[latest := target] = int(stated[1])
+        elif target == current and not _DENIAL.search(rest):
             mentioned.update(int(n) for pair in _MENTIONED.findall(rest) for n in pair if n)
+        if how_sure := _SURE.search(sentence):
+            sure[target if named else latest] = _confidence(how_sure[1] or how_sure[2])
     if len(mentioned) == 1 and not questions:
         chosen.setdefault(current, mentioned.pop())
     selections = (Selection(t, candidate, sure.get(t)) for t, candidate in chosen.items())
     return Move(" ".join(questions), tuple(selections))
 
 
-def _only_confidence(sentences: list[str]) -> bool:
-    return all(_SURE.search(sentence) for sentence in sentences)
+def _last_choice(sentence: str, only_attached: bool) -> re.Match[str] | None:
+    denial = _DENIAL.search(sentence)
+    found = list(_CHOSEN.finditer(sentence, 0, denial.start() if denial else len(sentence)))
+    # "As 4 was target 1, my answer is 7" is no revision of target 1.
+    if only_attached and not sentence.lower().startswith("for @"):
+        found = [match for match in found if match[0].startswith("@")]
+    return found[-1] if found else None

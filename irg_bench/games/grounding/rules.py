@@ -185,6 +185,8 @@ class _Table:
         selections, count = tuple(by_target.values()), len(self.deal.grid)
         if stray := [s.candidate for s in selections if not 1 <= s.candidate <= count]:
             return move, f"there is no candidate {stray[0]}; the numbers run from 1 to {count}"
+        if any(by_target.get(s.target, s).candidate != s.candidate for s in move.selections):
+            return move, "it gave several candidates for one target; give one"
         question = utterances.within_limit(move.utterance)
         if ordinal in by_target:
             # On the last attempt the choice stands, since a forfeit would say less of the model.

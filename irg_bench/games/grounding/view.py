@@ -38,7 +38,7 @@ class _Verdict:
         chosen = Image.new("RGB", (1, 1), "white")
         if self.choice and self.choice <= len(self.images):
             chosen = load(self.images[self.choice - 1])
-        labels = [f"Target {self.answer}", f"Chosen {self.choice}" if self.choice else "No choice"]
+        labels = [f"True #{self.answer}", f"Chosen #{self.choice}" if self.choice else "No choice"]
         cells = draw_cells([target, chosen], labels, 2)
         word, colour = ("RIGHT", "#1b7a3d") if self.choice == self.answer else ("WRONG", "#b3261e")
         picture = Image.new("RGB", (cells.width, cells.height + _BANNER), colour)

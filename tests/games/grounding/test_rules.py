@@ -159,6 +159,12 @@ def test_a_number_off_the_grid_is_asked_again_and_later_targets_cannot_be_chosen
     assert played.turns[0].data["selections"] == [{"target": 1, "candidate": 4, "confidence": None}]
 
 
+def test_a_ranked_list_of_candidates_is_asked_again():
+    played = play(ROUND, [choose((1, 2, 70), (1, 3, 30)), choose((1, 2, 70))])
+    assert "several candidates" in last_text(played.requests("matcher")[1])
+    assert played.turns[0].data["selections"][0]["candidate"] == 2
+
+
 @pytest.mark.parametrize(
     ("failure", "outcome"), [([REFUSAL], "refused"), (["", "Hmm.", "<think>"], "invalid")]
 )
