@@ -40,10 +40,19 @@ def splits(seed: int | None) -> dict[str, Iterator[dict[str, Any]]]:
     return {split: _rows(made, split, seed) for split, made in boards(seed).items()}
 
 
-@functools.cache
 def boards(seed: int | None) -> dict[str, list[Board]]:
     """No board occurs twice, nor both in a seeded set and in the release."""
-    taken = set() if seed is None else set(itertools.chain(*boards(None).values()))
+    if seed is None:
+        return _release()
+    return _generate(seed, set(itertools.chain(*_release().values())))
+
+
+@functools.cache
+def _release() -> dict[str, list[Board]]:
+    return _generate(None, set())
+
+
+def _generate(seed: int | None, taken: set[Board]) -> dict[str, list[Board]]:
     made: dict[str, list[Board]] = {}
     for split, count in PER_SIZE.items():
         rng = random.Random(digest(["structures", seed, split]))

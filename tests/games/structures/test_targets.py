@@ -7,6 +7,7 @@ import pytest
 import irg_bench
 from dataset_builder import structures
 from irg_bench.errors import InputError
+from irg_bench.files import digest
 from irg_bench.games.structures.game import GAME
 from irg_bench.games.structures.pictures import layered, top_down
 from irg_bench.games.structures.record import replay
@@ -49,24 +50,26 @@ def test_the_release_is_balanced_over_size_and_covers_the_grid(split, each):
     assert {p.level for b in shipped(split) for p in b} == {1, 2, 3, 4}
 
 
-def test_the_builder_makes_the_release_and_a_seed_shares_nothing_with_it():
+def test_the_builder_makes_the_release():
     release = structures.boards(None)
     assert release == {split: shipped(split) for split in ("test", "dev")}
-    seeded = {split: list(rows) for split, rows in structures.splits(0).items() if split == "dev"}
     assert len({*release["test"], *release["dev"]}) == 200
-    assert not {read_spec(r["spec"], "") for r in seeded["dev"]} & {
-        *release["test"],
-        *release["dev"],
-    }
-    assert not {r["id"] for r in seeded["dev"]} & {
-        t.id for t in GAME.load_targets(None, "dev").targets
-    }
 
 
-def test_the_datasets_views_are_those_that_the_game_shows():
-    rows = datasets.load_dataset(
-        irg_bench.dataset_path(), "structures", split="dev", streaming=True
-    )
+def test_a_seeded_set_shares_nothing_with_the_release_even_by_chance(monkeypatch):
+    release = {*structures.boards(None)["test"], *structures.boards(None)["dev"]}
+    monkeypatch.setattr(structures, "PER_SIZE", {"dev": 2})
+    # The same random numbers as the release had.
+    monkeypatch.setattr(structures, "digest", lambda parts: digest([parts[0], None, parts[2]]))
+    rows = list(structures.splits(0)["dev"])
+    assert len(rows) == 8
+    assert not {read_spec(row["spec"], "") for row in rows} & release
+    assert not {row["id"] for row in rows} & {t.id for t in GAME.load_targets(None, "dev").targets}
+
+
+def test_the_datasets_views_are_those_that_the_game_shows(tmp_path):
+    path = irg_bench.dataset_path()
+    rows = datasets.load_dataset(path, "structures", split="dev", cache_dir=str(tmp_path))
     for row in rows:
         built = read_spec(row["spec"], row["id"])
         assert row["text_view"] == as_text(built)

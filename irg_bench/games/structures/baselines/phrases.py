@@ -28,7 +28,8 @@ _REWRITES = (
     (r"\b(?:if|nothing|let me know|tell me|cannot|can't|may not)\b[^.!?\n]*", ""),
     (r"\b(?:and|then) (?=(?:on|at|in)\b[^.,\n]{0,50},? (?:put|place|add|stack) an?\b)", ". "),
     (
-        r"(?<=\bmove )(?:everything|all (?:the )?pieces|the (?:\w+ )?(?:stack|tower|structure))(?= \w)",
+        r"(?<=\bmove )(?:everything|all (?:the )?pieces"
+        r"|the (?:\w+ )?(?:stack|tower|structure))(?= \w)",
         "all",
     ),
     (r"\b(?:cap|top|cover|bridge|connect|join) (it|them)(?: off)? with\b", r"on top of \1 put"),
