@@ -49,7 +49,9 @@ _NOT_MEANT = re.compile(
     r"|\bprevious(?:ly)?|\balready)\b[^.!?:;,]*$",
     re.IGNORECASE,
 )
-_PART_OF_A_QUESTION = re.compile(r"[^.!\n]{0,200}\?")
+_DOUBTED = re.compile(
+    r"[^.!\n]{0,200}\?|[`*, ]{0,4}(?:failed|(?:was|is|would be) (?:illegal|invalid|wrong|not))"
+)
 _SECOND_THOUGHTS = re.compile(
     r"\b(?:wait|actually|oops|sorry|correct(?:ed|ion)|revised|final (?:answer|code|moves)"
     r"|all together|in summary|(?:full|complete) (?:code|sequence|list))\b",
@@ -171,7 +173,7 @@ def _scan(text: str, allowance: Allowance, *, prose: bool) -> Iterator[_Found]:
             allowance.spend(20)
             inline = prose and not standing
             acts, end = _read(text, start, allowance, inline=inline)
-            if inline and (_NOT_MEANT.search(lead) or _PART_OF_A_QUESTION.match(text, end)):
+            if inline and (_NOT_MEANT.search(lead) or _DOUBTED.match(text, end)):
                 acts = [act for act in acts if act == "ask"]
             for act in acts:
                 yield _Found(act, inline, text[max(last, start.start() - 300) : start.start()])
@@ -232,6 +234,9 @@ def _interpret(value: Value, allowance: Allowance, key: str = "") -> Iterator[_A
     if value.items and isinstance(first := value.items[0][1], str):
         names += [_name(first)] * (_name(first) in ("put", "move", "remove"))
     if name := next((name for name in names if name in _OPERATIONS or name in _OTHERS), ""):
+        if name in ("done", "wait"):  # a status may stand beside the moves
+            lists = [(key, item) for key, item in value.items if isinstance(item, Group)]
+            yield from _interpret(Group("{", items=lists), allowance)
         yield _act(name, _unwrapped(value, allowance))
     elif not value.items:
         if value.bracket == "{" and key in ("undo", "clear"):

@@ -45,6 +45,7 @@ SCREW = '{"action": "put", "shape": "screw", "colour": "blue", "row": 3, "column
         'I will put("nut", "red", 3, 4).\n\nput("nut", "red", 3, 4)',
         'I will put("nut", "red", 3, 4):\n```\nput("nut", "red", 3, 4)\n```\n'
         'That is put("nut", "red", 3, 4).',
+        'Sorry, `put("nut", "red", 9, 4)` was illegal. I also checked:\nput("nut", "red", 3, 4)',
         'There is no need to clear() first.\nput("nut", "red", 3, 4)',
         'The board is clear (it is empty), so:\nput("nut", "red", 3, 4)',
         'I can move (if needed) later.\nput("nut", "red", 3, 4)',
@@ -97,6 +98,11 @@ def test_a_put_is_read_however_it_is_written(reply):
 )
 def test_several_moves_keep_their_order(reply):
     assert read_answer(reply).moves == tuple(puts("red nut 3 4; blue screw 3 4"))
+
+
+def test_a_status_does_not_hide_the_moves_beside_it():
+    answer = read_answer(f'{{"status": "done", "moves": [{NUT}]}}')
+    assert answer == Answer(tuple(puts("red nut 3 4")), done=True)
 
 
 def test_a_move_may_be_meant_twice():
