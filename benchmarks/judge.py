@@ -39,6 +39,7 @@ def target_files() -> list[bytes]:
     return [cell["bytes"] for file in files for cell in pq.read_table(file)["image"].to_pylist()]
 
 
+@functools.lru_cache(maxsize=1)
 def target(number: int) -> Image.Image:
     return load_image(target_files()[number % len(target_files())])
 

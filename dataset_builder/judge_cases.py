@@ -72,7 +72,7 @@ def of_one_kind(
 
 def chains(seed: int, per_category: int) -> Iterator[Case]:
     roles: tuple[Role, ...] = ("one_error", "two_errors", "three_errors")
-    for chain in make_error_chains(seed, per_category):
+    for chain in make_error_chains(seed, per_category, tuple(CATEGORIES)):
         images = dict(zip(roles, chain.images, strict=False))
         yield _case("generated", chain.category, "", chain.reference, images)
 
