@@ -1,7 +1,6 @@
 """Judges that take the cosine between two whole images' embeddings in a transformers model."""
 
 import functools
-import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +12,7 @@ from PIL import Image
 from irg_bench import hub
 from irg_bench.errors import InputError
 from irg_bench.judges.judge import Verdict
+from irg_bench.judges.recent import Recent
 from irg_bench.judges.scale import to_score
 from irg_bench.players.backend import Options
 from irg_bench.players.specs import Spec
@@ -44,7 +44,8 @@ class EmbeddingJudge:
             raise InputError(f"{spec.name} names its model twice. Remove model=.")
         named = spec.model.removeprefix("model=") or self._options.model
         self._model = named or family.default_model
-        self._last_target: tuple[weakref.ref[Image.Image], NDArray[np.float64]] | None = None
+        # Studies of people's votes show the same few hundred images in thousands of pairs.
+        self._direction = Recent(self._embed, 1000)
 
     @functools.cached_property
     def _source(self) -> hub.Source:
@@ -65,10 +66,8 @@ class EmbeddingJudge:
         return self._family.note if usual else "zero point not measured for this model"
 
     def score(self, target: Image.Image, renderings: Sequence[Image.Image]) -> list[Verdict]:
-        last = self._last_target
-        if last is None or last[0]() is not target:
-            last = self._last_target = weakref.ref(target), self._embed(target)
-        cosines = [float(last[1] @ self._embed(rendering)) for rendering in renderings]
+        wanted = self._direction(target)
+        cosines = [float(wanted @ self._direction(rendering)) for rendering in renderings]
         unrelated = 1 - self._family.unrelated
         return [Verdict(to_score(1 - cosine, unrelated), raw=f"{cosine:.6f}") for cosine in cosines]
 
