@@ -1,6 +1,8 @@
 """A user's images with a table of descriptions, dealt into rounds."""
 
 import math
+import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -91,7 +93,7 @@ def _rounds(candidates: Sequence[_Candidate]) -> Iterator[tuple[str, str, str, l
         row = candidate.row
         split = row.text("split").lower()
         category = row.text("category") or _subfolder(candidate.name, split)
-        groups[split, category, row.text("round")].append(candidate)
+        groups[split, _label(category), _label(row.text("round"))].append(candidate)
     for (split, category, name), group in sorted(groups.items()):
         _refuse_repeats(group)
         if name:
@@ -103,6 +105,13 @@ def _rounds(candidates: Sequence[_Candidate]) -> Iterator[tuple[str, str, str, l
         group.sort(key=lambda candidate: not candidate.description)
         count = math.ceil(len(group) / _USUAL_MOST)
         yield from ((split, category, str(n + 1), group[n::count]) for n in range(count))
+
+
+def _label(text: str) -> str:
+    """One spelling for "Dogs." and "dogs", or 1.0 and 1, which would otherwise split a round."""
+    label = unicodedata.normalize("NFKC", text).lower().rstrip(".")
+    whole = re.fullmatch(r"(\d+)(?:[.,]0+)?(?:e\+?0+)?", label)
+    return whole[1] if whole else label
 
 
 def _subfolder(name: str, split: str) -> str:

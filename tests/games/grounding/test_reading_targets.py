@@ -108,9 +108,9 @@ def test_a_large_folder_is_dealt_into_even_rounds_within_each_category(tmp_path)
 
 
 def test_a_round_column_says_which_images_meet(tmp_path):
-    table = "file_name,description,round\na.png,Pug,x\nb.png,,x\na.png,,y\nc.png,Corgi,y\n"
+    table = "file_name,description,round\na.png,Pug,x\nb.png,,X.\na.png,,2\nc.png,Corgi,2.0\n"
     targets = GAME.load_targets(folder(tmp_path, table)).targets
-    assert {t.id: list(described(t)) for t in targets} == {"round-x": ["Pug"], "round-y": ["Corgi"]}
+    assert {t.id: list(described(t)) for t in targets} == {"round-x": ["Pug"], "round-2": ["Corgi"]}
 
 
 @pytest.mark.parametrize(
