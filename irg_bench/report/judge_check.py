@@ -15,15 +15,9 @@ def print_check(result: Figures) -> None:
     out.print(printable(f"Judge: {judge['name']} (version {judge['version']}{note})"))
     if votes := result["votes"]:
         out.print("\nAgreement with people's majority, with 95% intervals")
-        columns = (
-            "Source",
-            "Triplets",
-            "Accuracy %",
-            "Kappa",
-            "Calibration error",
-            "Raters agree %",
-        )
+        columns = ("Source", "Count", "Accuracy %", "Kappa", "Error", "Raters %")
         out.print(table(columns, _vote_rows(votes)))
+        out.print("Error: calibration error. Raters: how often two people gave the same answer.")
         if result["probabilities"] != "own":
             out.print("This judge states no probabilities, so they were fitted to these votes.")
     else:
@@ -37,27 +31,36 @@ def print_check(result: Figures) -> None:
             out.print(printable(f"{name}: {part['unscored']} unscored and left out. Run it again."))
 
 
-def _figure(figure: Figures, times: int = 100, digits: int = 1) -> str:
+def _cells(figure: Figures, times: int = 100, digits: int = 1) -> tuple[str, str]:
+    """A value and its interval."""
     if figure["value"] is None:
-        return "–"
+        return "–", ""
     value, *ends = (f"{times * x:.{digits}f}" for x in (figure["value"], *(figure["ci95"] or ())))
-    return f"{value} ({' to '.join(ends)})" if ends else value
+    return value, " to ".join(ends)
+
+
+def _figure(figure: Figures) -> str:
+    value, interval = _cells(figure)
+    return f"{value} ({interval})" if interval else value
 
 
 def _vote_rows(votes: Figures) -> Iterator[list[str]]:
+    """Intervals have a row of their own, to suit a terminal of 80 columns."""
     for source, whole in votes.items():
         parts = whole["by_category"] if len(whole["by_category"]) > 1 else {}
-        named = {f"{source} ({whole['split']})": whole} | {f"  {n}": p for n, p in parts.items()}
-        for name, part in named.items():
+        named = [((source, f"({whole['split']})"), whole)]
+        named += [((f"  {name}", ""), part) for name, part in parts.items()]
+        for name, part in named:
             error = part["calibration_error"]
-            yield [
+            cells = [
                 name,
-                str(part["triplets"]),
-                _figure(part["accuracy"]),
-                _figure(part["kappa"], 1, 2),
-                "–" if error is None else f"{error:.3f}",
-                _figure(part["rater_agreement"]),
+                (str(part["triplets"]), ""),
+                _cells(part["accuracy"]),
+                _cells(part["kappa"], 1, 2),
+                ("–" if error is None else f"{error:.3f}", ""),
+                _cells(part["rater_agreement"]),
             ]
+            yield from (list(row) for row in zip(*cells, strict=True) if any(row))
 
 
 def _comparison_rows(probes: Figures) -> Iterator[list[str]]:
