@@ -127,9 +127,9 @@ def _assembled(values: Attributes, rng: random.Random) -> list[Piece]:
     else:
         ears = values["small_triangles"] == "ears"
         anchor, outwards = (head, 1) if ears else (base, -1)
-        ys = tuple(middle([anchor])[1] + outwards * y for y in (0.15, 0.3, 0.45))
+        heights = [middle([anchor])[1] + outwards * y for y in (0.15, 0.3, 0.45)]
         for way in (1, -1):
-            beside = (centred(small, 0, y) for small in smalls for y in ys)
+            beside = (centred(small, 0, y) for small in smalls for y in heights)
             # Flush with a slanting edge, they would hide which way that piece is turned.
             add(beside, (way, 0), [anchor], flush=ears and values["head"] == "square")
     return pieces

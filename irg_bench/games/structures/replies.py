@@ -235,7 +235,7 @@ def _interpret(value: Value, allowance: Allowance, key: str = "") -> Iterator[_A
         names += [_name(first)] * (_name(first) in ("put", "move", "remove"))
     if name := next((name for name in names if name in _OPERATIONS or name in _OTHERS), ""):
         if name in ("done", "wait"):  # a status may stand beside the moves
-            lists = [(key, item) for key, item in value.items if isinstance(item, Group)]
+            lists = [pair for pair in value.items if isinstance(pair[1], Group)]
             yield from _interpret(Group("{", items=lists), allowance)
         yield _act(name, _unwrapped(value, allowance))
     elif not value.items:
