@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 import irg_bench
-from dataset_builder import lone_shape, parts, target_rows
+from dataset_builder import assembly, grounding, lone_shape, parts, structures, target_rows
 from dataset_builder.assembly import build_dataset
 from dataset_builder.card import card_text
 from dataset_builder.preferences import Preferences
@@ -19,7 +19,8 @@ from irg_bench.targets.sources import load_targets
 
 @pytest.fixture
 def small(monkeypatch):
-    """Two targets a category in `test` and one in `dev`."""
+    """Two targets a category in `test` and one in `dev`, and no other game."""
+    monkeypatch.setattr(assembly, "_GAME_CONFIGS", ())
     monkeypatch.setitem(target_rows.PER_CATEGORY, "test", 2)
     monkeypatch.setitem(target_rows.PER_CATEGORY, "dev", 1)
 
@@ -53,6 +54,22 @@ def test_a_seed_gives_a_balanced_unseen_set_that_plays(irg, small, load, tmp_pat
     assert len({digest(json.loads(spec)) for spec in rows["spec"]} - release_digests()) == 30
     assert len(set(rows["id"]) - {target.id for target in load_targets(None).targets}) == 30
     assert load_targets(tmp_path / "new").content_hash[:12] in result.stdout
+
+
+def test_the_other_games_get_fresh_configs_that_play(tiny, load, tmp_path, monkeypatch):
+    monkeypatch.setattr(assembly, "_GAME_CONFIGS", ("structures", "grounding"))
+    for module in (structures, grounding):
+        first = {"test": [next(module.splits(3)["test"])]}
+        monkeypatch.setattr(module, "splits", lambda seed, first=first: first)
+    out = tmp_path / "set"
+    hashes = {part.config: part.content_hash for part in build_dataset(out, seed=3)}
+    assert load(out, "structures")["test"][0]["layered_image"].width > 200
+    assert len(load(out, "grounding")["test"][0]["images"]) >= 12
+    for game, role in (("structures", "robot"), ("grounding", "matcher")):
+        run = irg_bench.play(
+            game=game, players={role: "scripted"}, targets=out, out=tmp_path / game
+        )
+        assert (run.score()["score"], run.score()["dataset"]["content_hash"]) == (100, hashes[game])
 
 
 def test_the_same_seed_gives_the_same_files_and_training_rows_do_not_change_them(tiny, tmp_path):

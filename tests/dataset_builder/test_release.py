@@ -102,8 +102,12 @@ def test_every_row_is_what_its_specification_draws_and_describes(rows, name):
 
 def test_the_card_states_the_hashes_that_scores_carry_and_credits_every_photo(rows):
     card = DatasetCard.load(FOLDER / "README.md")
-    hashes = {split: load_targets(None, split=split).content_hash for split in ("test", "dev")}
-    assert card.data["irg_bench"]["content_hashes"] == {"targets": hashes}
+    assert card.data["irg_bench"]["content_hashes"] == {
+        config: {
+            s: load_targets(None, config=config, split=s).content_hash for s in ("test", "dev")
+        }
+        for config in ("targets", "structures", "grounding")
+    }
     lines = {line.split("`")[1]: line for line in card.text.splitlines() if "`photo-" in line}
     for row in (row for row in rows if row["category"] == "photo"):
         assert row["credit"] in lines[row["id"]].replace("\\", "")
