@@ -41,6 +41,8 @@ _DETAIL_HALVES, _BROAD_HALVES = (0.04, 0.12, 0.36, 1.0), (0.1, 0.2, 0.4, 0.8)
 _LOG_UNIT = 20.0
 _ORDER_SOFTNESS, _BAND_SOFTNESS = 2.0, 20.0
 _RIDGE = 6e-5
+#: Draws the broad terms towards equal points: an even blend carries over better to a new task.
+_EVENNESS = 0.01
 #: The weight of all the votes, against those in `ORDERS` and `BANDS`.
 _VOTES = 15.0
 #: How strongly each source's sharpness is drawn to the others'.
@@ -103,6 +105,9 @@ def solve(
             by_log[index] += by_pair[span] @ lost[span]
         by_point = np.concatenate([(by_pair * by_detail) @ fine, (by_pair * by_broad) @ broad])
         by_point += 2 * _RIDGE * points
+        uneven = points[details:] - points[details:].mean()
+        loss += _EVENNESS * uneven @ uneven
+        by_point[details:] += 2 * _EVENNESS * uneven
         return loss, np.concatenate([by_point, by_log / _LOG_UNIT])
 
     found = optimize.minimize(
