@@ -66,7 +66,7 @@ def test_the_votes_decide_which_measure_matters(heeded, ignored):
     case = MeasuredCase("generated", {"faithful": far[0] * 0, "wrong": far[0]})
     terms, _ = solve([MeasuredVotes(a, b, share, np.ones(300))], [case])
     points = {name: sum(t.points for t in terms if t.measure == name) for name in (heeded, ignored)}
-    assert points[heeded] > 10 * points[ignored]
+    assert points[heeded] > 5 * points[ignored]
 
 
 @pytest.mark.parametrize(

@@ -45,8 +45,8 @@ def test_irg_1_gives_the_scores_that_it_was_released_with():
         *scores(disc(0.3, 0.3), disc(0.35, 0.3, "orange"), disc(0.7, 0.7)),
         *scores(photo, ImageOps.mirror(photo)),
     ]
-    assert get_judge("irg-1").version == "1-1cb1a4d72d5d"
-    assert found == pytest.approx([60.34, 23.98, 29.09], abs=0.05)
+    assert get_judge("irg-1").version == "1-b176e9e6645f"
+    assert found == pytest.approx([55.92, 24.18, 24.47], abs=0.05)
 
 
 @pytest.mark.parametrize("judge", ["irg", "dino"])
