@@ -24,6 +24,7 @@ $(BIN)/pip:
 	$(BIN)/pip install -e .
 	touch $@
 
+# Compiling every module of torch and gradio takes minutes, and the tests import few of them.
 .venv/dev.installed: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install -e ".[dev]"
+	$(BIN)/pip install --no-compile -e ".[dev]"
 	touch $@ .venv/core.installed
