@@ -24,7 +24,8 @@ $(BIN)/pip:
 	$(BIN)/pip install -e .
 	touch $@
 
-# Compiling every module of torch and gradio takes minutes, and the tests import few of them.
+# Compiling every module of torch and gradio takes minutes. Those in use are compiled on first import.
+unexport PYTHONDONTWRITEBYTECODE
 .venv/dev.installed: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --no-compile -e ".[dev]"
 	touch $@ .venv/core.installed
