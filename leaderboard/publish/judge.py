@@ -5,9 +5,16 @@ from importlib import resources
 from irg_bench.files import card_path
 from irg_bench.judges.official.judge import RELEASES
 
+_METADATA = b"""---
+base_model: facebook/dinov2-small
+tags: [image-similarity, perceptual-metric, evaluation]
+---
+
+"""
+
 
 def judge_files() -> dict[str, bytes]:
     """Its card, and the parameters of every released version."""
     home = resources.files("irg_bench.judges.official")
     files = {f"{name}.json": (home / f"{name}.json").read_bytes() for name in RELEASES}
-    return {"README.md": card_path("judge.md").read_bytes(), **files}
+    return {"README.md": _METADATA + card_path("judge.md").read_bytes(), **files}

@@ -84,7 +84,7 @@ def test_a_run_that_has_barely_begun_costs_the_others_no_targets(played):
 def test_protocols_are_not_ranked_together():
     made = study(run(LISTED, SCORES), run(LISTED, SCORES + 9, "b", prompts="f" * 64))
     assert [row.rank for row in standings(made)] == [1, 1]
-    assert "protocol (prompts)" in made.notices[0]
+    assert "settings (prompts)" in made.notices[0]
 
 
 def test_a_setting_that_an_older_run_lacks_is_at_its_default():

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from sklearn.metrics import cohen_kappa_score
+from statsmodels.stats.inter_rater import cohens_kappa
 
 from irg_bench.judges.agreement import Judged, agreement, best_preference
 from irg_bench.judges.check import sample
@@ -26,7 +26,8 @@ def test_accuracy_and_kappa_are_the_textbook_ones():
     ]
     found, share = agreement(judged, sure), np.mean(people == judge)
     assert found["accuracy"]["value"] == pytest.approx(share)
-    assert found["kappa"]["value"] == pytest.approx(cohen_kappa_score(people, judge))
+    table = [[np.sum((people == p) & (judge == j)) for j in (0, 1)] for p in (0, 1)]
+    assert found["kappa"]["value"] == pytest.approx(cohens_kappa(np.array(table)).kappa)
     reach = 1.96 * np.sqrt(share * (1 - share) / 200)
     assert found["accuracy"]["ci95"] == pytest.approx([share - reach, share + reach], abs=0.012)
 

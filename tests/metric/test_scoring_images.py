@@ -122,7 +122,7 @@ def test_float_arrays_are_scaled_or_refused(metric):
     unit = np.asarray(A, np.float32) / 255
     result = metric.compute(predictions=np.stack([unit, unit * 255]), references=[A, unit])
     assert result["scores"] == [100, 100]
-    with pytest.raises(InputError, match=r"predictions\[0\] holds values outside"):
+    with pytest.raises(InputError, match=r"predictions\[0\] holds values well outside"):
         metric.compute(predictions=[unit * 2 - 1], references=[A])
 
 
@@ -142,7 +142,7 @@ def test_a_repeated_target_is_pointed_out(metric):
         ({"jugde": "ssim"}, "Did you mean 'judge'"),
         ({"judge": "ssmi"}, "Did you mean 'ssim'"),
         ({"category": ["x"]}, "write categories="),
-        ({"max_turns": 2}, "only when a describer"),
+        ({"max_turns": 2}, "only when players"),
         ({"describer": "reference"}, "not both"),
         ({"predictions": [A, B]}, "2 predictions and 1 references"),
         ({"predictions": None}, "Give predictions with references"),

@@ -1,6 +1,7 @@
 """Every hosted back end reads a fault in the same way, through its real SDK."""
 
 import email.utils
+import functools
 import sys
 import time
 import traceback
@@ -11,6 +12,7 @@ from irg_bench.errors import InputError
 from irg_bench.players.backend import CallFailed, StopRun, TryAgain
 from irg_bench.players.faults import Rejection, interpret, retry_after
 from irg_bench.players.player import make_player
+from irg_bench.players.retries import with_retries
 from tests.servers.loopback import Answer, Cut, Fault, Hang, in_turn
 from tests.servers.providers import (
     ANTHROPIC,
@@ -77,7 +79,8 @@ def test_retries_are_bounded_and_announced_and_wait_as_long_as_asked(provider):
     with provider.serving(lambda call: Fault("rate_limit", retry_after=30)) as server:
         player = make_player(provider.spec(server, "retry.attempts=3"), "chat")
         with pytest.raises(CallFailed, match="3 attempts"):
-            player(provider.request, said.append, waits.append)
+            attempt = functools.partial(player.attempt, provider.request)
+            with_retries(attempt, player.retry, said.append, waits.append)
     assert len(server.paid) == 3
     assert len(said) == 2 and "rate limited" in said[0]
     assert min(waits) >= 30
