@@ -199,7 +199,7 @@ def _choices(rows: Sequence[Row]) -> list[tuple[str, str]]:
     tables = [wording.table_name(row.entry.conditions) for row in rows]
     several = len(set(tables)) > 1
     return [
-        (f"{table}: " * several + f"{row.rank or row.status}. {row.entry.title} · {id[:6]}", id)
+        (f"{row.rank or row.status}. {row.entry.title} · {id[:6]}" + f" · {table}" * several, id)
         for row, table in zip(rows, tables, strict=True)
         for id in [row.entry.id]
     ]
