@@ -89,7 +89,8 @@ class Standings:
 
     def history(self, id: str) -> list[Row]:
         """The entry as other judge versions rank it."""
-        others = (table for table in self.tables if table not in self.current)
+        current = self.current
+        others = (table for table in self.tables if table not in current)
         return [row for table in others for row in table.rows if row.entry.id == id]
 
 

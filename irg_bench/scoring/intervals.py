@@ -32,10 +32,9 @@ def score_interval(groups: Groups) -> tuple[float, float] | None:
     Where every episode is all or nothing, it is Wilson's: resampling 0 wins in 40 would claim
     that the rate is exactly 0.
     """
-    mean, bounds = balanced_mean(groups), interval(groups)
-    if mean is None or bounds is None:
+    mean = balanced_mean(groups)
+    if mean is None or sum(map(len, groups)) < 2:
         return None
-    low, high = bounds
     if all(np.isin(group, (0, 100)).all() for group in groups):
         from statsmodels.stats.proportion import proportion_confint
 
@@ -43,6 +42,8 @@ def score_interval(groups: Groups) -> tuple[float, float] | None:
         count = len(groups) ** 2 / sum(1 / len(group) for group in groups)
         shares = proportion_confint(count * mean / 100, count, method="wilson")
         low, high = (round(100 * float(share), 9) for share in shares)
+    else:
+        low, high = interval(groups) or (mean, mean)
     return max(0.0, min(low, mean)), min(100.0, max(high, mean))
 
 

@@ -30,7 +30,8 @@ def compare_folders(
     runs, game = defaultdict(list), next(iter(folders.values())).game
     with contextlib.redirect_stdout(sys.stderr):  # some judges' libraries print as they load
         judges = [get_judge(name) for name in judge_names or [DEFAULT_JUDGE]]
-        if len(judges) == 1 and _is_quick(quick := get_judge(_QUICK_JUDGE), folders, episodes):
+        alone = game.judged and len(judges) == 1
+        if alone and _is_quick(quick := get_judge(_QUICK_JUDGE), folders, episodes):
             judges.append(quick)
         labelled = _labelled(judges) if game.judged else {EXACT["name"]: judges[0]}
         for label, judge in labelled.items():
