@@ -39,6 +39,8 @@ def make_blocks(board: Board) -> gr.Blocks:
             Navbar(main_page_name="Ranking")
             build(blocks, board)
     blocks.queue(default_concurrency_limit=4, api_open=False)
+    standings = board.standings()
+    _ranking(standings, standings.table(None))  # so that the first visitor does not wait for it
     return blocks
 
 

@@ -70,6 +70,10 @@ class Table:
     def key(self) -> str:
         return f"{self.conditions.key}-{self.judge.key}"
 
+    def is_under(self, judge: JudgeLabel) -> bool:
+        """A game that is scored exactly stands under every judge."""
+        return self.judge in (judge, EXACT)
+
 
 @dataclass(frozen=True, eq=False)
 class Standings:
@@ -82,7 +86,7 @@ class Standings:
     @property
     def current(self) -> list[Table]:
         """All but the rankings under other judges than the board's."""
-        return [table for table in self.tables if table.judge in (self.judge, EXACT)]
+        return [table for table in self.tables if table.is_under(self.judge)]
 
     def table(self, key: str | None) -> Table | None:
         return next((t for t in self.tables if t.key == key), next(iter(self.tables), None))
@@ -121,8 +125,8 @@ def standings(
 
     # Groups were opened in the order of their first entries, so the newest conditions are last.
     tables = [Table(own[0].entry.conditions, g[1], _ranked(own)) for g, own in groups.items()][::-1]
-    tables.sort(key=lambda t: (t.judge not in (judge, EXACT), GAMES.index(t.conditions.game)))
-    ranked = {row.entry.id: row for t in tables if t.judge in (judge, EXACT) for row in t.rows}
+    tables.sort(key=lambda t: (not t.is_under(judge), GAMES.index(t.conditions.game)))
+    ranked = {row.entry.id: row for t in tables if t.is_under(judge) for row in t.rows}
     return Standings(judge, tables, ranked | {i: r for i, r in rows.items() if i not in ranked})
 
 

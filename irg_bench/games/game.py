@@ -83,8 +83,6 @@ class Settings(BaseModel):
             return cls(**{name: value for name, value in values.items() if value is not None})
         except ValidationError as error:
             first = error.errors()[0]
-            if not first["loc"]:  # the settings are wrong only together
-                raise InputError(first["msg"].removeprefix("Value error, ")) from None
             name = str(first["loc"][0])
             raise InputError(
                 f"{name} (--{name.replace('_', '-')}) cannot be {first['input']!r}. {first['msg']}."
