@@ -99,6 +99,8 @@ class Reply:
 _TAG = r"(?:think|thinking|thought|reasoning)"
 _OPENS = re.compile(rf"<{_TAG}>|\[THINK\]|◁think▷", re.IGNORECASE)
 _THINK_MARK = re.compile(rf"{_OPENS.pattern}|(</{_TAG}>|\[/THINK\]|◁/think▷)", re.IGNORECASE)
+# GLM puts these round its final answer.
+_BOX_MARK = re.compile(r"<\|(?:begin|end)_of_box\|>")
 
 
 def visible_text(raw: str) -> str:
@@ -119,4 +121,4 @@ def visible_text(raw: str) -> str:
             start = None
     if start is not None:
         kept.append(raw[start:])
-    return "".join(kept).strip()
+    return _BOX_MARK.sub("", "".join(kept)).strip()

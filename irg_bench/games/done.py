@@ -4,7 +4,8 @@ import re
 
 _MARKUP = re.compile(
     r"^[ \t]*(?:```|~~~)(?!done\b)[\w-]*[ \t]*$|</?(?:answer|b|strong|code)>|\\(?:boxed|text)"
-    r"|\b(?:(?:final )?answer|status|reply|response)\b[*_]*:",
+    r"|\b(?:(?:final )?answer|status|reply|response)\b[*_]*:"
+    r"|\b(?:(?:the|my) (?:final )?answer is|we(?:'re| are)|I(?:'m| am))(?=[ *]{1,3}done\b)",
     re.MULTILINE | re.IGNORECASE,
 )
 _DECORATION = re.compile(r"[^\w\s.,;:!?—–'-]|_")
@@ -25,9 +26,17 @@ _ORDER = re.compile(
     re.IGNORECASE,
 )
 _COMPLAINT = re.compile(
-    r"\b(?:should|must|needs?|missing|too|wrong|but|though|however|except)\b", re.IGNORECASE
+    r"\b(?:should|must|needs?|missing|too(?= \w)|wrong|but|though|however|except)\b", re.IGNORECASE
 )
-_DENIAL = re.compile(r"\b(?:no|nothing|none)\b|\b(?:not|don't) need", re.IGNORECASE)
+# A complaint's words, used of the check itself or of a result that is right.
+_HARMLESS = re.compile(
+    r"\b(?:should|must|needs? to) (?:reply|respond|answer|compare|check|verify)\b"
+    r"|\bI (?:should|must|need to) say\b|\b(?:as|where) (?:it|they) should\b"
+    r"|\bbut (?:it|they) (?:still )?match",
+    re.IGNORECASE,
+)
+_DENIAL = re.compile(r"\b(?:no|nothing|none)\b|(?:\bnot|n't) (?:need|any)", re.IGNORECASE)
+_CLOSING = re.compile(r"(?<![Nn]ot )(?<!NOT )(?<!n't )(?<!yet )\bDONE[\s.!']*$")
 _MINOR = re.compile(r"\b(?:minor|negligible|tiny|close enough)\b", re.IGNORECASE)
 # A verdict is at an end of a reply, and a reply may be a megabyte long.
 _EDGE = 1000
@@ -39,9 +48,7 @@ def is_done(text: str) -> bool:
     `DONE` must stand apart, at the start or the end, and the rest must ask for no change. Where
     it stands less clearly apart, the rest must say that the pictures match.
     """
-    if len(text) > 2 * _EDGE:
-        text = f"{text[:_EDGE]}\n{text[-_EDGE:]}"
-    text = _DECORATION.sub("", _MARKUP.sub(" ", text)).strip()
+    text = _plain(text)
     if last := _LAST.search(text):
         rest, word, gap = text[: last.start()], last[2], last[1]
         apart = gap in ("", "\n") or (word == "DONE" and gap in ".!?")
@@ -55,8 +62,19 @@ def is_done(text: str) -> bool:
     return (apart or bool(_APPROVAL.search(rest))) and not _asks_for_a_change(rest)
 
 
+def says_done(text: str) -> bool:
+    """Whether a reply ends the dialogue or closes with `DONE`, whatever else it says."""
+    return is_done(text) or bool(_CLOSING.search(_plain(text)))
+
+
+def _plain(text: str) -> str:
+    if len(text) > 2 * _EDGE:
+        text = f"{text[:_EDGE]}\n{text[-_EDGE:]}"
+    return _DECORATION.sub("", _MARKUP.sub(" ", text.replace("’", "'"))).strip()
+
+
 def _asks_for_a_change(text: str) -> bool:
-    for sentence in re.split(r"[.!?]\s|\n", text):
+    for sentence in re.split(r"[.!?]\s|\n", _HARMLESS.sub("", text)):
         if any(_ORDER.match(clause) for clause in re.split(r"[,;:]", sentence)):
             return True
         if _COMPLAINT.search(sentence) and not (

@@ -36,6 +36,12 @@ from irg_bench.tokens import count_tokens, cut_to_budget
         "Nothing needs to change.\r\nDONE\r\n",
         "Colour and layout match the target.\n\nDONE",
         "The font differs, but that is minor.\n\nDONE",
+        "Everything is where it should be.\n\nDONE",
+        "The bars match, and the legend does too.\n\nDONE",
+        "I need to compare the two. They match, so I should reply with DONE.\n\nDONE",
+        "There aren’t any missing parts.\n\nDONE",
+        "The answer is DONE.",
+        "Great job! We're DONE.",
     ],
 )
 def test_done_is_accepted_as_models_write_it(reply):
@@ -59,6 +65,9 @@ def test_done_is_accepted_as_models_write_it(reply):
         "Colour the roof red.\nDONE",
         "DONE. The circle should be larger, though.",
         "The bars do not match. Done.",
+        "Once the circle is blue, we're done.",
+        "The sun is too small.\nDONE",
+        "The label should say Total.\nDONE",
         "",
     ],
 )
@@ -69,6 +78,7 @@ def test_the_word_done_in_a_correction_does_not_end_the_episode(reply):
 @pytest.mark.parametrize(
     ("raw", "visible"),
     [
+        ("<|begin_of_box|>DONE<|end_of_box|>", "DONE"),
         ("<think>hm</think>A cat.", "A cat."),
         ("The template opened it.</think>\n\nA cat.", "A cat."),
         ("<think>It never closes. A cat", ""),

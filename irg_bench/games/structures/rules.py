@@ -1,17 +1,17 @@
 """The course of an episode of the structure-building game."""
 
-import re
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias, TypeVar
 
 from irg_bench.games.asking import ATTEMPTS, GaveUp, ask, missing_text
-from irg_bench.games.done import is_done
+from irg_bench.games.done import says_done
 from irg_bench.games.episode import Ending, Outcome, Turn
 from irg_bench.games.game import Call, Play, derive_seed
 from irg_bench.games.structures import requests
 from irg_bench.games.structures.arguments import Unreadable
 from irg_bench.games.structures.board import Board, Illegal
+from irg_bench.games.structures.ending import ends, is_mixed
 from irg_bench.games.structures.moves import START, History, take_turn
 from irg_bench.games.structures.record import Failure, turn_data
 from irg_bench.games.structures.replies import Answer, read_answer
@@ -26,13 +26,9 @@ RULES_VERSION = 1
 
 _T = TypeVar("_T")
 _Asking: TypeAlias = Generator[Call, Reply, _T]
-# The orders that `is_done` does not know, or not in a numbered or bulleted list.
-_BUILDING_ORDER = re.compile(
-    r"(?:^|[\n.!,;:)*•-]|\b(?:then|now|and|please|finally))[ *]{0,3}"
-    r"(?:put|place|add|stack|position|lay|build|move|remove|take|replace|undo|clear)"
-    r"\**(?:\(| \**(?:an?|the|one|two|another|it|that|your|red|green|blue|yellow)\b)"
-    r"|\b(?:goes|belongs) (?:on|in|at|to)\b",
-    re.IGNORECASE,
+_MIXED = (
+    "it said DONE beside other words, so it is unclear whether anything is left to build. If the "
+    "board matches the target, write DONE alone; if not, give the steps without DONE"
 )
 
 
@@ -48,10 +44,8 @@ def play(target: Target, settings: StructuresSettings, seed: int) -> Play:
 def _together(table: "_Table") -> _Asking[tuple[Outcome, str]]:
     while True:
         said = yield from table.instruct()
-        if table.turns and _ends(said):
-            return "done", "The programmer said DONE."
-        if not table.turns_left:
-            return "max_turns", "The turn limit was reached without DONE."
+        if not table.turns_left or (table.turns and ends(said)):
+            return _last_word("programmer", said)
         yield from table.build(said)
         if table.settings.single_turn:
             return "done", "The single turn was played."
@@ -64,9 +58,7 @@ def _alone(table: "_Table") -> _Asking[tuple[Outcome, str]]:
             return "done", "The single turn was played."
         if answer.done:
             return "done", "The robot said DONE."
-    if _ends((yield from table.instruct())):
-        return "done", "The robot said DONE."
-    return "max_turns", "The turn limit was reached without DONE."
+    return _last_word("robot", (yield from table.instruct()))
 
 
 def board_of(target: Target) -> Board:
@@ -108,11 +100,18 @@ class _Table:
         """A message from the role that sees the target. It moves no piece."""
         role = "robot" if self.settings.alone else "programmer"
         dialogue = self._dialogue(None)
+        heard: list[str] = []
 
         def call(attempt: int, problem: str) -> Call:
             return self._call(role, requests.asked_again(dialogue, attempt, problem), attempt)
 
-        reply = yield from ask(call, missing_text if self.turns else _no_instruction)
+        def problem_with(reply: Reply) -> str:
+            heard.append(visible_text(reply.text))
+            # Only the first reply: one that keeps to its style must not lose the episode for it.
+            unclear = len(heard) == 1 and self.turns_left and is_mixed(heard[0])
+            return _MIXED if unclear else missing_text(reply)
+
+        reply = yield from ask(call, problem_with if self.turns else _no_instruction)
         return visible_text(reply.text)
 
     def build(self, instruction: str | None) -> _Asking[Answer]:
@@ -186,13 +185,15 @@ def _once(call: Call) -> _Asking[Reply]:
     return ask(lambda attempt, problem: call, lambda reply: "")
 
 
-def _ends(said: str) -> bool:
-    """A DONE that comes with a last step does not end the episode before the step is built."""
-    return is_done(said) and not _BUILDING_ORDER.search(said[-2000:])
+def _last_word(role: str, said: str) -> tuple[Outcome, str]:
+    """Nothing more will be built, so a DONE counts whatever comes with it."""
+    if says_done(said):
+        return "done", f"The {role} said DONE."
+    return "max_turns", f"The turn limit was reached, and in place of DONE came: {said[:200]}"
 
 
 def _no_instruction(reply: Reply) -> str:
     said = visible_text(reply.text)
-    if _ends(said) and len(said.split(maxsplit=4)) <= 4:
+    if ends(said) and len(said.split(maxsplit=4)) <= 4:
         return "it said DONE before anything was built"
     return missing_text(reply)

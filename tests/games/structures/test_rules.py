@@ -46,6 +46,7 @@ def test_a_board_that_was_right_and_is_spoilt_scores_nothing():
         "Stack a blue nut on it.\nDONE",
         "Good.\n2. **Position** a blue nut on top.\n\nDONE",
         "A blue nut goes on top. DONE",
+        "Great. Finish with a blue nut.\n\nDONE",
         "Put a blue nut on it. When that is done, wait.",
     ],
 )
@@ -59,10 +60,30 @@ def test_a_last_step_that_comes_with_done_is_still_built(last_step):
         "The red washer and the blue nut are in place. DONE",
         "Level 1: red washer at row 3, column 4 ✓\nLevel 2: blue nut at row 3, column 4 ✓\n\nDONE",
         "<think>Put a nut? No.</think>DONE",
+        "The target needs a blue nut on the washer. The Robot has that.\n\nDONE",
+        "Missing pieces: 0\nExtra pieces: 0\n\nDONE",
     ],
 )
 def test_done_may_come_with_a_check(verdict):
     assert ending(play(GOAL, ["Go.", verdict], [BOTH])) == ("done", 1, 100)
+
+
+@pytest.mark.parametrize(
+    "mixed", ["Level 2: blue nut at (3, 4).\nDONE", "1. Put a blue nut on top ✓\n\nDONE"]
+)
+def test_done_beside_what_may_be_a_step_is_asked_for_again_and_uses_no_turn(mixed):
+    stepped = play(GOAL, ["One.", mixed, "Two.", "DONE"], [WASHER, NUT], max_turns=2)
+    assert ending(stepped) == ("done", 2, 100)
+    assert "DONE alone" in stepped.asked("programmer")[2].messages[-1].text
+    assert ending(play(GOAL, ["Go.", mixed, "DONE"], [BOTH])) == ("done", 1, 100)
+
+
+def test_after_the_last_turn_any_done_counts_and_anything_else_is_quoted():
+    script = ["One.", "Two.", "It put a washer and put a nut, as it should.\nDONE"]
+    assert ending(play(GOAL, script, [WASHER, NUT], max_turns=2)) == ("done", 2, 100)
+    result = play(GOAL, ["One.", "Two.", "We are not DONE"], [WASHER, NUT], max_turns=2)
+    assert ending(result) == ("max_turns", 2, 0)
+    assert "We are not DONE" in result.episode.reason
 
 
 def test_done_before_anything_is_built_is_asked_for_again():
@@ -152,9 +173,14 @@ def test_alone_the_robot_builds_and_says_done():
     assert ending(play(GOAL, robot=[f"```\n{BOTH}\n```\nDONE"], agents=1)) == ("done", 1, 100)
 
 
+def test_alone_the_robots_done_may_follow_any_check():
+    check = "Does it need more? Level 1 is right, and level 2 is too.\n\nDONE"
+    assert ending(play(GOAL, robot=[BOTH, check], agents=1)) == ("done", 1, 100)
+
+
 def test_alone_the_robot_gets_no_move_past_the_turn_limit():
     replies = [WASHER, "wait()", f"{NUT}\nDONE"]
-    assert ending(play(GOAL, robot=replies, agents=1, max_turns=2)) == ("max_turns", 2, 0)
+    assert ending(play(GOAL, robot=replies, agents=1, max_turns=2)) == ("done", 2, 0)
     assert ending(play(GOAL, robot=[WASHER, NUT, "DONE"], agents=1, max_turns=2)) == (
         "done",
         2,
