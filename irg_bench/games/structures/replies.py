@@ -2,11 +2,12 @@
 
 import contextlib
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from irg_bench.games.done import is_done
+from irg_bench.games.done import is_done, says_done
 from irg_bench.games.structures.arguments import Unreadable, make_move
 from irg_bench.games.structures.literals import Allowance, Broken, Group, TooMuch, Value, read_group
 from irg_bench.games.structures.moves import MAX_MOVES, Move, Operation
@@ -14,6 +15,8 @@ from irg_bench.games.structures.moves import MAX_MOVES, Move, Operation
 MAX_CHARACTERS = 100_000
 
 _Act: TypeAlias = Move | Literal["ask", "wait", "done"]
+#: On a line of its own; opening a line that remarks on it; in a sentence; in one that offers it.
+_Setting: TypeAlias = Literal["alone", "remarked", "inline", "offered"]
 
 _OPERATIONS: dict[str, Operation] = {
     **dict.fromkeys(("put", "place", "add"), "put"),
@@ -46,9 +49,14 @@ _NOTHING = ("", "null", "none", "false", "n/a")
 _DECORATION = re.compile(r"(?:[\s>*`•;,+-]|(?:step ?)?\d{1,3}[.):])*+", re.IGNORECASE)
 _NOT_MEANT = re.compile(
     r"(?:\bnot|n[’']t|\bnever|\bwithout|\bno need|\binstead of|\brather than|\bearlier"
-    r"|\bprevious(?:ly)?|\balready)\b[^.!?:;,]*$",
+    r"|\bprevious(?:ly)?|\balready)\b(?:(?!\b(?:I|so|we)\b)[^.!?:;,])*$",
     re.IGNORECASE,
 )
+_OFFER = re.compile(r"\b(?:if|unless|otherwise|could)\b[^.!?:\n]*$", re.IGNORECASE)
+# Words that follow a call on its line, and are neither a comment nor another call.
+_REMARK = re.compile(r"[^\w\n#/]{0,20}+[a-z]++(?![\w.]*\()", re.IGNORECASE)
+# "Cell(6, 2) is empty" names no operation.
+_STATEMENT = re.compile(r"[^()\n]{0,80}\)[`* ]{0,3}(?:[=:]|(?:is|has|holds)\b)")
 _DOUBTED = re.compile(
     r"[^.!\n]{0,200}\?|[`*, ]{0,4}(?:failed|(?:was|is|would be) (?:illegal|invalid|wrong|not))"
 )
@@ -58,6 +66,8 @@ _SECOND_THOUGHTS = re.compile(
     re.IGNORECASE,
 )
 _ADDITION = re.compile(r"\b(?:also|too|as well|another|forgot|next|then)\b", re.IGNORECASE)
+_ANSWER = re.compile(r"\b(?:answer|moves?|output|reply|together)\b[^\n.]{0,30}\W*$", re.IGNORECASE)
+_ONCE_MORE = re.compile(r"\b(?:level|layer|second|top|2)\b[^\n.]{0,60}\W*$", re.IGNORECASE)
 _ABOUT_A_MOVE = re.compile(r"\b(?:row|shape|action|op|put|moves?)\b", re.IGNORECASE)
 _QUESTION = re.compile(
     r"[?\uff1f]|\bplease (?:specify|clarify|confirm|provide|tell|give)"
@@ -77,8 +87,7 @@ class Answer:
 @dataclass(frozen=True)
 class _Found:
     act: _Act
-    #: In a sentence, and not on a line of its own.
-    inline: bool
+    setting: _Setting
     #: The text since the act before.
     before: str
 
@@ -104,7 +113,7 @@ def read_answer(text: str) -> Answer:
     if acts:
         last_line = text.rstrip("`~ \r\n").rpartition("\n")[2]
         return Answer(moves, "ask" in acts, "done" in acts or is_done(last_line))
-    if is_done(text):
+    if says_done(text):
         return Answer(done=True)
     if bare := re.fullmatch(r"\W*+(undo|clear|wait)\W*+", text.lower()):
         return read_answer(f"{bare[1]}()")
@@ -125,29 +134,45 @@ def _acts(text: str, allowance: Allowance) -> list[_Act]:
     acts: list[_Act] = []
     last = None
     for block in fenced or _in_prose(list(_scan(text, allowance, prose=True))):
-        # One move may really be meant twice: a bridge on its twin, or two removals.
-        repeats = (
-            last and block.acts == last.acts and (len(last.acts) > 1 or block.json != last.json)
-        )
         if _replaces(block, acts):
             acts = list(block.acts)
-        elif not repeats:
+        elif not (last and _restates(block, last, acts)):
             acts += block.acts
         last = block
     return acts
 
 
 def _in_prose(found: list[_Found]) -> list[_Block]:
-    """A new block starts at each second thought."""
-    standing = {one.act for one in found if not one.inline}
+    """A new block starts at each second thought, and at a heading for the answer."""
+    alone = {one.act: place for place, one in enumerate(found) if one.setting == "alone"}
+    standing = {one.act for one in found if one.setting in ("alone", "remarked")}
     blocks: list[_Block] = []
-    for one in found:
-        if one.inline and one.act in standing:
-            continue  # announced in a sentence, and then written out
-        if not blocks or _SECOND_THOUGHTS.search(one.before):
+    for place, one in enumerate(found):
+        only_talk = {
+            "inline": one.act in standing,
+            "remarked": alone.get(one.act, 0) > place,
+            "offered": bool(standing) and one.act != "ask",
+        }
+        if only_talk.get(one.setting):
+            continue
+        if not blocks or _SECOND_THOUGHTS.search(one.before) or _heads_the_answer(one.before):
             blocks.append(_Block(one.before, []))
         blocks[-1].acts.append(one.act)
     return blocks
+
+
+def _heads_the_answer(before: str) -> bool:
+    said = before[-300:]
+    return bool(_ANSWER.search(said)) and not (_ADDITION.search(said) or _ONCE_MORE.search(said))
+
+
+def _restates(block: _Block, last: _Block, earlier: list[_Act]) -> bool:
+    """Moves may really be meant twice: bridges on their twins, or two removals."""
+    if block.acts not in (last.acts, earlier):
+        return False
+    if block.json != last.json or _heads_the_answer(block.before):
+        return True
+    return len(block.acts) > 1 and not _ONCE_MORE.search(block.before[-300:])
 
 
 def _replaces(block: _Block, earlier: list[_Act]) -> bool:
@@ -156,7 +181,9 @@ def _replaces(block: _Block, earlier: list[_Act]) -> bool:
         return False
     old, new = (getattr(act, "operation", act) for act in (earlier[0], block.acts[0]))
     said = block.before[-300:]
-    return old == new and bool(_SECOND_THOUGHTS.search(said)) and not _ADDITION.search(said)
+    reordered = block.acts != earlier and Counter(block.acts) == Counter(earlier)
+    anew = reordered or (old == new and not _ADDITION.search(said))
+    return anew and bool(_SECOND_THOUGHTS.search(said))
 
 
 def _scan(text: str, allowance: Allowance, *, prose: bool) -> Iterator[_Found]:
@@ -167,7 +194,7 @@ def _scan(text: str, allowance: Allowance, *, prose: bool) -> Iterator[_Found]:
         standing = bool(_DECORATION.fullmatch(lead))
         end = start.end()
         if start["other"]:
-            if standing and start["other"].lower() != "print":
+            if standing and start["other"].lower() != "print" and not _STATEMENT.match(text, end):
                 raise _unknown(start["other"])
         elif not start["comment"]:
             allowance.spend(20)
@@ -175,8 +202,12 @@ def _scan(text: str, allowance: Allowance, *, prose: bool) -> Iterator[_Found]:
             acts, end = _read(text, start, allowance, inline=inline)
             if inline and (_NOT_MEANT.search(lead) or _DOUBTED.match(text, end)):
                 acts = [act for act in acts if act == "ask"]
+            setting: _Setting = "remarked" if _REMARK.match(text, end) else "alone"
+            if inline:
+                sentence = text[max(0, start.start() - 200) : start.start()]
+                setting = "offered" if _OFFER.search(sentence) else "inline"
             for act in acts:
-                yield _Found(act, inline, text[max(last, start.start() - 300) : start.start()])
+                yield _Found(act, setting, text[max(last, start.start() - 300) : start.start()])
                 last = end
 
 

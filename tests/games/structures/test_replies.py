@@ -53,6 +53,11 @@ SCREW = '{"action": "put", "shape": "screw", "colour": "blue", "row": 3, "column
         '```\nput("nut", "red", 4, 3)\n```\nWait, rows first:\n```\nput("nut", "red", 3, 4)\n```',
         'put("nut", "red", 4, 3)\nWait, the row comes first. Corrected:\nput("nut", "red", 3, 4)',
         f'```\nput("nut", "red", 3, 4)\n```\nAs JSON:\n```json\n{NUT}\n```',
+        "- `put(nut, red, 3, 4)` lands on level 1, so it is legal.\n\nput(nut, red, 3, 4)",
+        "```\nput(nut, red, 3, 4)\n```\nLegal.\n\n**Answer:**\n```\nput(nut, red, 3, 4)\n```",
+        "put(nut, red, 3, 4)\n\nIf you meant another cell, tell me and I will remove(3, 4).",
+        "put(nut, red, 3, 4)\n\nIf this is wrong, I can undo() or clear().",
+        "- Cell(3,4) is empty.\n\nput(nut, red, 3, 4)",
         NUT,
         NUT.upper(),
         NUT.replace('"', "'"),
@@ -91,6 +96,14 @@ def test_a_put_is_read_however_it_is_written(reply):
         "- put(nut, red, 3, 4)\n- put(screw, blue, 3, 4)\n\nFinal answer:\n"
         "put(nut, red, 3, 4)\nput(screw, blue, 3, 4)",
         "put(nut, red, 3, 4)\nWait, I also need:\nput(screw, blue, 3, 4)",
+        "Since it is not occupied I use put(nut, red, 3, 4) and then put(screw, blue, 3, 4).",
+        "put(nut, red, 3, 4) for the ground\nput(screw, blue, 3, 4)",
+        "1. put(nut, red, 3, 4)\n2. put(screw, blue, 3, 4)\n\nMy moves:\n"
+        "put(nut, red, 3, 4)\nput(screw, blue, 3, 4)",
+        "A:\n```\nput(nut, red, 3, 4)\n```\nB:\n```\nput(screw, blue, 3, 4)\n```\nPutting it "
+        "together:\n```\nput(nut, red, 3, 4)\nput(screw, blue, 3, 4)\n```",
+        "put(screw, blue, 3, 4)\nput(nut, red, 3, 4)\nWait, the nut first, then the screw:\n"
+        "put(nut, red, 3, 4)\nput(screw, blue, 3, 4)",
         f"{NUT}\n{SCREW}",
         f'{{"actions": [{NUT}, // the ground\n {SCREW}]}}',
         '{"code": "put(nut, red, 3, 4)\\nput(screw, blue, 3, 4)"}',
@@ -105,10 +118,19 @@ def test_a_status_does_not_hide_the_moves_beside_it():
     assert answer == Answer(tuple(puts("red nut 3 4")), done=True)
 
 
-def test_a_move_may_be_meant_twice():
-    reply = (
-        "Level 1:\n```\nput(bridge-h, red, 1, 1)\n```\nLevel 2:\n```\nput(bridge-h, red, 1, 1)\n```"
-    )
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "Level 1:\n```\n{0}\n```\nLevel 2:\n```\n{0}\n```",
+        "Move 1:\n{0}\nMove 2:\n{0}",
+        "First move:\n{0}\nSecond move:\n{0}",
+        "{0} # the ground\n{0} # on top",
+        "1. {0} on the ground\n2. {0} on top",
+        "{0}\n{0} on top of the first",
+    ],
+)
+def test_a_move_may_be_meant_twice(layout):
+    reply = layout.format("put(bridge-h, red, 1, 1)")
     assert read_answer(reply).moves == tuple(puts("red h 1 1; red h 1 1"))
 
 
