@@ -23,6 +23,7 @@ _STRING = r"""(?:"(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.|'(?=\w))*+'?)"""
 _OPENING = re.compile(r"\{|\[(?=\s*+\{)")
 _TOKEN = re.compile(rf"[{{}}\[\]:,]|{_STRING}|[^\s{{}}\[\]:,]++", re.S)
 _CURLY_QUOTES = str.maketrans("“”", '""')
+_BOXED = re.compile(r"\${0,2}\\boxed\{(\d{1,4})\}\$*")
 _INDEX = re.compile(r"(?:[a-z]+ ?)?#?(-?\d{1,9})(?:\.0*)?", re.I | re.A)
 _CONFIDENCE = re.compile(r"(\d{1,3}(?:[.,]\d+)?|\.\d+) ?(%|percent|/ ?100)?", re.I | re.A)
 
@@ -34,21 +35,26 @@ _NAMED = rf"(?:(?:the )?{_NOUN}[ :=]{{0,3}}#?|#)"
 # With no noun before it, a number that a word follows may be a count: "it is 2 handles".
 _BARE = r"(?=\d+(?: ?[^\w\s]| ?$| (?:with|because|since|as|which|for|at|in)\b))"
 _CHOSEN = re.compile(
-    r"(?:\b(?:choose|choice|select|selection|pick|answer|guess|go with|it is|it's|target is)"
-    r"(?: is)?[ :=]{1,3}"
+    r"(?:\b(?:choose|choice|select|selection|pick|answer|guess|go with|it is|it's|target is"
+    r"|match is)(?: is)?[ :=]{1,3}"
     r"|^ ?(?:candidate|index|number) ?[:=] ?"
     r"|@ ?(?:is|to|:|=|->|→) ?)"  # "@" stands for "target 3"
     rf"(?:{_NAMED}|{_BARE}){_N}(?!,? (?:or|and) {_NAMED}?\d)",
     re.I | re.A,
 )
 _MENTIONED = re.compile(rf"(?<!\w){_NAMED}{_N}(?:(?:,| or| and|, or|, and) #?{_N})?", re.I | re.A)
+_UNNAMED = re.compile(
+    rf"(?<![\w.,/(-])(?:{_BARE}|(?=\d+ (?:fits|matches|is|has|looks|seems)\b)){_N}", re.I | re.A
+)
 _ALONE = re.compile(rf"\W{{0,3}}{_N}\W{{0,3}}", re.A)
 _SURE = re.compile(
     r"\bconfidence(?: level| score)?(?: is| of)?[ :=]{0,3}(\d{1,3}(?:\.\d{1,9})?(?: ?%)?)"
     r"(?: ?/ ?100)?|\b(\d{1,3}(?:\.\d{1,9})? ?(?:%|percent))(?: (?:confiden\w+|sure|certain))?",
     re.I | re.A,
 )
-_DENIAL = re.compile(r"\b(?:not|cannot|neither|rule[ds]? out|unlike|except)\b|n[’']t\b", re.I)
+_DENIAL = re.compile(
+    r"\b(?:not|cannot|neither|rule[ds]? out|unlike|except|thought)\b|n[’']t\b", re.I
+)
 _REQUEST = re.compile(r"\W{0,3}(?:is|are|does|do|has|please|tell me|describe)\b", re.I)
 _LABEL = re.compile(r"^\W{0,3}(?:utterance|question|q)\W{0,2}: ?", re.I)
 
@@ -76,15 +82,22 @@ class Move:
 
 def read_move(text: str, current: int) -> Move:
     """A selection that names no target is for the `current` one."""
-    text = text[-_READ:]
+    text = _BOXED.sub(r"answer: \1", text[-_READ:])
     if '"' not in text:
         text = text.translate(_CURLY_QUOTES)
     objects, prose = _objects(text)
-    # A model may think aloud and draft first, so its last object counts.
-    for tokens in reversed(objects):
-        if ":" in tokens and (move := _from_object(tokens, current)) is not None:
-            return move
-    return _from_prose(prose, current)
+    read = (_from_object(tokens, current) for tokens in objects if ":" in tokens)
+    moves = [move for move in read if move is not None]
+    return _joined(moves, current) if moves else _from_prose(prose, current)
+
+
+def _joined(moves: list[Move], current: int) -> Move:
+    """A model may draft first, so its last object counts, unless each is about other targets."""
+    about = [{*(s.target for s in m.selections), *[current] * bool(m.utterance)} for m in moves]
+    if sum(map(len, about)) > len(set().union(*about)):
+        return moves[-1]
+    selections = tuple(selection for move in moves for selection in move.selections)
+    return Move("".join(move.utterance for move in moves), selections)
 
 
 def _objects(text: str) -> tuple[list[list[str]], str]:
@@ -174,6 +187,7 @@ def _from_prose(text: str, current: int) -> Move:
     questions = [_LABEL.sub("", s) for s in sentences if s.endswith("?") or _REQUEST.match(s)]
     chosen: dict[int, int] = {}
     mentioned: set[int] = set()
+    rivals: set[int] = set()
     sure: dict[int, float | None] = {}
     heading = latest = current
     for place, sentence in enumerate(sentences):
@@ -191,9 +205,10 @@ def _from_prose(text: str, current: int) -> Move:
             chosen[latest := target] = int(stated[1])
         elif target == current and not _DENIAL.search(rest):
             mentioned.update(int(n) for pair in _MENTIONED.findall(rest) for n in pair if n)
+            rivals.update(map(int, _UNNAMED.findall(rest)))
         if how_sure := _SURE.search(sentence):
             sure[target if named else latest] = _confidence(how_sure[1] or how_sure[2])
-    if len(mentioned) == 1 and not questions:
+    if len(mentioned) == 1 and rivals <= mentioned and not questions:
         chosen.setdefault(current, mentioned.pop())
     selections = (Selection(t, candidate, sure.get(t)) for t, candidate in chosen.items())
     return Move(" ".join(questions), tuple(selections))

@@ -23,7 +23,7 @@ _LEAK = re.compile(
             rf"(?<!like the )(?<!like a )\b(?:number|numbered|index|candidate|option)"
             rf"(?: is|:)? ?#?(?:\d+|{_NUMBER}\b)",
             rf"\b(?:{_CANDIDATE}|position|labell?ed|row|column|(?<=\w )no\.) ?#?\d+",
-            r"\b(?:basket|dog|figure|tangram|face) \d+(?: ?[?.,!]| or\b|$)",
+            r"(?<!\ba )\b(?:basket|dog|figure|tangram|face) \d+(?: ?[?.,!]| or\b|$)",
             r"# ?\d{1,2}\b",
             r"\bis it \d+(?: ?[?,]| or\b|$)",
             rf"\b(?:row|column) {_NUMBER}\b",
@@ -33,18 +33,26 @@ _LEAK = re.compile(
             r"\bgrid (?:position|number|index|cell|location)",
             rf"\b(?:{_ORDINAL}|{_CORNER}|(?:left|right)most) {_CANDIDATE}\b",
             rf"\b(?:{_CORNER}|(?:left|right)most) one\b",
-            rf"\b(?:is it|it is|it's) the {_ORDINAL}(?: one\b| from\b| \w+ ?[?.]| ?[?.]|$)",
+            rf"\b(?:is it|it is|it's) the {_ORDINAL}"
+            r"(?: one\b(?! (?:i|we|you) )| from\b| \w+ ?[?.]| ?[?.]|$)",
             rf"^is (?:it|the target) (?:the one )?(?:in|at|on) the (?:{_CORNER}|{_SIDE})"
             r"(?: corner| side| half)? ?\?",
             r"\b(?:which|what|its) (?:index|candidate)\b|\b(?:which|what) number is\b",
         ]
     )
 )
+# Targets are counted too, and "for target #2" gives nothing away.
+_WHICH_TARGET = re.compile(r"(?<!the )(?<!your )\btarget (?:number |#)\d+(?=[,:]| (?!or\b)\w)")
 _SPEAKER = re.compile(r"^\W{0,4}(?:director|matcher|answer|description)\W{0,3}:[\s*]*", re.I)
 _VERDICT = re.compile(
     r"\W{0,20}(?:(?:answer|utterance|response|reply)\W{1,8}|the answer is\W{1,8})?"
     # Neither "no idea" nor "no handle, but a bow" is a No.
     r"(?:(yes)(?! (?:or|and) no\b|, no or\b)|(no)(?! (?!it|the|i\b)\w)|unclear)\b(?!/)",
+    re.I,
+)
+_LAST_VERDICT = re.compile(
+    r"(?:^|[.!:\n]|\\boxed|<answer>|\b(?:so|therefore|answer is))[^\w\n/]{0,8}(?:\\text\{)?"
+    r"(?:(yes)|(no)|unclear)(?:[^\w?]|</answer>){0,12}$",
     re.I,
 )
 
@@ -63,14 +71,14 @@ def first_question(text: str) -> str:
 def leak(utterance: str) -> str:
     """The words that name an index or a grid position, or "" if none do."""
     plain = unicodedata.normalize("NFKC", utterance).lower().replace("’", "'")
-    found = _LEAK.search(re.sub(r"[*_`\"]", "", plain))
+    found = _LEAK.search(_WHICH_TARGET.sub("target", re.sub(r"[*_`\"]", "", plain)))
     return found[0].strip(" ?.,!") if found else ""
 
 
 def verdict(text: str) -> str:
-    """Yes, No or Unclear, if the reply opens or closes with one; otherwise ""."""
+    """Yes, No or Unclear, if the reply closes or else opens with one; otherwise ""."""
     opening = re.sub(r"^```\w*", "", text[:200])
-    found = _VERDICT.match(opening) or _VERDICT.fullmatch(text[-200:].split("\n")[-1].strip(".*! "))
+    found = _LAST_VERDICT.search(text[-200:]) or _VERDICT.match(opening)
     if not found:
         return ""
     return "Yes" if found[1] else "No" if found[2] else UNCLEAR

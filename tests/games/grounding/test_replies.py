@@ -42,6 +42,9 @@ def selections(text, current=3):
         "Candidate 4 was target 1. I choose candidate 7 (confidence 85).",
         '{"selections": [{"candidate": 7, "confidence": 85}], "ruled_out": [{"candidate": 2}]}',
         "7, 85%",
+        "Candidate 14 is close but has a lid, so the match is 7. Confidence: 85",
+        "The answer is $\\boxed{7}$, with confidence 85.",
+        "Candidate 7 has 2 handles. I am 85% sure.",
         "7\nConfidence: 85",
     ],
 )
@@ -108,6 +111,24 @@ def test_a_question_is_read_without_the_thinking_around_it(text):
     assert read_move(text, 3) == Move("Does it have a lid?")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Number 14 has the wrong weave. That leaves 7.",
+        "I first thought it is 14, but the weave is vertical, so 7 fits better.",
+    ],
+)
+def test_a_rejected_candidate_is_not_taken_for_the_choice(text):
+    assert selections(text) in ([], [(3, 7, None)])
+
+
+def test_a_revision_in_an_object_of_its_own_is_kept_and_a_draft_is_not():
+    revision, choice = '{"target": 1, "candidate": 2}', '{"target": 3, "candidate": 7}'
+    assert selections(f"{revision}\n{choice}") == [(1, 2, None), (3, 7, None)]
+    assert selections(f"{choice}\nAlso:\n{revision}") == [(3, 7, None), (1, 2, None)]
+    assert read_move(f'{choice}\nNo, ask: {{"utterance": "Red?"}}', 3) == Move("Red?")
+
+
 def test_revisions_are_read_from_prose_too():
     text = "I change target 1 to candidate 4 (60% sure).\nTarget 3: 7, confidence 90"
     assert selections(text) == [(1, 4, 60), (3, 7, 90)]
@@ -159,6 +180,8 @@ def test_a_megabyte_of_junk_is_no_choice(unit):
         "Is it in the top left corner?",
         "Is it on the left?",
         "What number is it?",
+        "Is the target number 5 in your list?",
+        "Is target #5?",
     ],
 )
 def test_an_index_or_a_position_is_caught(text):
@@ -179,6 +202,10 @@ def test_an_index_or_a_position_is_caught(text):
         "No. 2 handles, one on each side.",
         "Is it the same colour as target 2?",
         "What is the number of handles?",
+        "For target #2, is it green?",
+        "Is target number 2 green?",
+        "The body is a figure 8, like an hourglass.",
+        "It is the first one I described, the skater.",
         "2",
     ],
 )
@@ -195,6 +222,11 @@ def test_talk_of_the_object_itself_is_no_leak(text):
         ('```json\n{"answer": "No"}\n```', "No"),
         ("The picture shows a bow.\n\nAnswer: Yes.", "Yes"),
         ("unclear - I cannot see", "Unclear"),
+        ("The basket is green. Yes.", "Yes"),
+        ("No, wait. It is green.\n\nFinal answer: Yes", "Yes"),
+        ("\\boxed{No}", "No"),
+        ("Yes. No handle is there.", "Yes"),
+        ("I may say yes or no.", ""),
         ("No idea.", ""),
         ("Yes and no.", ""),
         ("Yes, No or Unclear", ""),
