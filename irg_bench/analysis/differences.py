@@ -46,7 +46,9 @@ def differences(family: Sequence[Values], strata: Strata) -> list[Difference]:
     for values, size, p, adjusted in zip(family, sizes, found, corrected(found), strict=True):
         fit = stratified(values, strata)
         needed = targets_needed(fit.value, fit.error * math.sqrt(size), ALPHA / len(family))
-        results.append(Difference(fit.estimate, size, p, adjusted, needed))
+        # Scores differ by 100 at most. Only two gains can differ by more.
+        reach = 100 if np.abs(np.nan_to_num(values)).max(initial=0) <= 100 else 200
+        results.append(Difference(fit.estimate.within(-reach, reach), size, p, adjusted, needed))
     return results
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from irg_bench.games.game import Game, Measurement
 from irg_bench.games.tallies import Totals
-from irg_bench.scoring.intervals import balanced_mean, grouped, interval
+from irg_bench.scoring.intervals import Groups, balanced_mean, grouped, interval, score_interval
 
 #: Episodes' measurements, each with its category.
 Measured: TypeAlias = Sequence[tuple[str, Measurement]]
@@ -31,7 +31,7 @@ def measure_intervals(game: Game[Any], measured: Measured) -> dict[str, Bounds]:
     found = {
         name: _middle(sample[name] for sample in drawn)
         if name in whole
-        else interval(_groups(measured, name))
+        else _mean_interval(_groups(measured, name), is_share=name.startswith("share_"))
         for name in game.measure_labels
     }
     return {name: own if own and own[0] < own[1] else None for name, own in found.items()}
@@ -55,7 +55,14 @@ def breakdowns(game: Game[Any], measured: Measured) -> dict[str, list[dict[str, 
     return tables
 
 
-def _groups(measured: Measured, name: str) -> Any:
+def _mean_interval(groups: Groups, *, is_share: bool) -> Bounds:
+    if not is_share:
+        return interval(groups)
+    bounds = score_interval([100 * group for group in groups])
+    return bounds and (bounds[0] / 100, bounds[1] / 100)
+
+
+def _groups(measured: Measured, name: str) -> Groups:
     return grouped((category, one.measures[name]) for category, one in measured)
 
 

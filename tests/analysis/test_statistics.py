@@ -70,6 +70,11 @@ def test_a_difference_is_not_clear_while_its_interval_holds_zero():
     assert (found.p, found.sign) == (pytest.approx(2 / 2**10), 0)
 
 
+def test_a_differences_interval_ends_where_scores_do():
+    (found,) = differences([np.array([-100.0, -100.0, -40.0])], np.zeros(3, int))
+    assert found.estimate.ci95[0] == -100
+
+
 def test_a_share_never_seen_is_not_called_certain():
     assert ratio(np.zeros(4), np.ones(4), np.zeros(4, int)).ci95 is None
 

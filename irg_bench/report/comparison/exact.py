@@ -11,6 +11,7 @@ from irg_bench.report.comparison.tables import Column, Table
 
 #: A breakdown's rows, by condition.
 _Tables: TypeAlias = dict[str, list[dict[str, Any]]]
+_DASH = "A dash stands where there was no case to count."
 
 
 def crossed(found: Crossed) -> Answer:
@@ -48,7 +49,7 @@ def measures(found: Measures, game: Game[Any]) -> Answer:
             ),
         ],
         [[condition, *(own[name] for name in names)] for condition, own in found.values.items()],
-        "A dash stands where there was no case to count.",
+        _DASH,
     )
     for breakdown in game.breakdowns:
         lay_out = _long if breakdown.plot == "diagonal" else _wide
@@ -71,7 +72,7 @@ def _wide(breakdown: Breakdown, tables: _Tables) -> Table:
         f"{breakdown.title} ({breakdown.headings[1]})",
         [Column("Condition"), *(Column(label.capitalize(), "score") for label in labels)],
         [[condition, *own] for condition, own in rows.items()],
-        breakdown.note,
+        breakdown.note + f" {_DASH}" * any(e.value is None for own in rows.values() for e in own),
     )
 
 
