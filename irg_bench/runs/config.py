@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from irg_bench.errors import InputError, unknown
 from irg_bench.games.game import Game
-from irg_bench.games.registry import get_game
+from irg_bench.games.registry import GAMES, get_game
 from irg_bench.players.specs import parse_spec
 from irg_bench.toml_files import read_toml
 
@@ -54,6 +54,7 @@ def read_config(path: Path | None, flags: Mapping[str, Any]) -> tuple[Common, li
     written = read_toml(path) if path else {}
     named = next((value for key, value in written.items() if key.lower() == "game"), None)
     game = get_game(str(flags.get("game", named or Common().game)))
+    _check_game(game, [*flags, *written])
     in_file = _by_name(written, game, path)
     given = in_file | flags
     try:
@@ -101,9 +102,23 @@ def read_config(path: Path | None, flags: Mapping[str, Any]) -> tuple[Common, li
     return common, list(cells.values())
 
 
+def _check_game(game: Game[Any], names: Iterable[str]) -> None:
+    """`--robot` without `--game structures` is no misspelling."""
+    for name in sorted(set(names) - _own_names(game) - Common.model_fields.keys()):
+        for other in GAMES:
+            if name in _own_names(get_game(other)):
+                raise InputError(
+                    f"{name} belongs to the {other} game, not to {game.name}. Add --game {other}."
+                )
+
+
+def _own_names(game: Game[Any]) -> set[str]:
+    return {*game.roles, *game.settings.model_fields}
+
+
 def _by_name(written: Mapping[str, Any], game: Game[Any], path: Path | None) -> dict[str, Any]:
     """Under the flags' names, whether the file says `max-turns`, `Budgets` or `categories`."""
-    known = [*Common.model_fields, *game.roles, *game.settings.model_fields]
+    known = [*Common.model_fields, *_own_names(game)]
     found = {}
     for key, value in written.items():
         plain = re.sub(r"[- ]", "_", key.strip().lower())

@@ -109,6 +109,7 @@ def test_a_config_without_lists_is_one_run_however_it_was_saved(study, tmp_path,
     ("text", "message"),
     [
         ("bugdet = 5", "Did you mean 'budget'"),
+        ("robot = 'scripted'", "Add --game structures"),
         ("budget = []", "budget cannot be []"),
         ("budget = [50, 50]", "twice"),
         ("budget = 5\nbudgets = [6]", "sets budget twice"),
