@@ -35,6 +35,15 @@ _AGAIN = "Run the command again; the same archive twice is one entry."
 _SIGN_IN = "Sign in with `hf auth login`, or set HF_TOKEN."
 
 
+FIRST_STAYS = "It keeps the names, statements and notes that it first came with."
+
+
+def taken_in(*, duplicate: bool) -> str:
+    if duplicate:
+        return f"The board already had this archive. {FIRST_STAYS}"
+    return "The board has stored this archive."
+
+
 @dataclass(frozen=True)
 class Receipt:
     #: What happened, in a sentence.
@@ -56,10 +65,10 @@ class Board:
         problems = answer.get("problems")
         said = [one_line(str(p)) for p in problems] if isinstance(problems, list) else []
         if status in (200, 201) and isinstance(answer.get("url"), str):
-            verb = "already had" if answer.get("duplicate") else "has stored"
+            taken = taken_in(duplicate=bool(answer.get("duplicate")))
             state = one_line(str(answer.get("status")), 100)
             page = one_line(answer["url"], 300).lstrip("/")
-            return Receipt(f"The board {verb} this archive. Status: {state}.", f"{self.url}/{page}")
+            return Receipt(f"{taken} Status: {state}.", f"{self.url}/{page}")
         told = " ".join([f"{self.url} answered HTTP {status}.", *said])
         if status in (401, 403):
             fix = (

@@ -63,17 +63,20 @@ def _by_table(
         standings = board.standings()
         return view(standings, standings.table(key))
 
-    def load() -> tuple[Any, str]:
+    def load(request: gr.Request) -> tuple[Any, str]:
         tables = board.standings().tables
         names = [wording.table_name(table.conditions) for table in tables]
         choices = [
             (name if names.count(name) == 1 else _in_full(table), table.key)
             for name, table in zip(names, tables, strict=True)
         ]
-        return gr.update(**_first_of(choices), visible=len(choices) > 1), show(None)
+        chosen = _first_of(choices, request.query_params.get("table"))
+        return gr.update(**chosen, visible=len(choices) > 1), show(chosen["value"])
 
     blocks.load(load, None, [chooser, shown], **QUIET)
     chooser.input(show, chooser, shown, **QUIET)
+    # So that a table can be linked to, and Back returns to it.
+    chooser.input(None, chooser, js="(key) => history.replaceState(null, '', '?table=' + key)")
 
 
 def _in_full(table: Table) -> str:
@@ -112,15 +115,16 @@ def _curves(blocks: gr.Blocks, board: Board) -> None:
 def _episodes(blocks: gr.Blocks, board: Board) -> None:
     with gr.Row() as controls:
         entry = gr.Dropdown(label="Entry", scale=3, min_width=280, interactive=True)
-        category = gr.Dropdown([_ALL], value="", label="Category", min_width=130)
+        category = _category_menu("Category")
         order = gr.Dropdown(episode_views.ORDERS, label="Show", min_width=130)
 
     def show(id: str | None, category: str, order: str, page: int) -> tuple[str, int]:
         if (row := _browsable(board).get(id or "")) is None:
             return views.render("empty.html", static=False), 1
-        return episode_views.episodes(board, row, category or "", order, page)
+        return episode_views.episodes(board, row, _category_of(row, category), order, page)
 
     outputs = _paged(show, [entry, category, order])
+    _keep_categories(board, entry, category)
 
     def load(request: gr.Request) -> tuple[Any, ...]:
         rows, asked = _browsable(board), request.query_params
@@ -129,7 +133,7 @@ def _episodes(blocks: gr.Blocks, board: Board) -> None:
         return (
             gr.update(visible=bool(rows)),
             gr.update(**chosen),
-            _categories(rows),
+            _categories(rows.get(chosen["value"])),
             first_order,
             *show(chosen["value"], "", first_order, 1),
         )
@@ -140,27 +144,30 @@ def _episodes(blocks: gr.Blocks, board: Board) -> None:
 def _compare(blocks: gr.Blocks, board: Board) -> None:
     with gr.Row() as controls:
         a, b = (gr.Dropdown(label=n, scale=2, min_width=280, interactive=True) for n in "AB")
-        category = gr.Dropdown([_ALL], value="", label="Episodes from", min_width=130)
+        category = _category_menu("Episodes from")
 
     def show(first: str | None, second: str | None, category: str, page: int) -> tuple[str, int]:
         rows = _browsable(board)
         if first not in rows or second not in rows or first == second:
             return forms.notice("Comparing takes two different entries that have been scored."), 1
-        return episode_views.comparison(board, rows[first], rows[second], category or "", page)
+        category = _category_of(rows[first], category)
+        return episode_views.comparison(board, rows[first], rows[second], category, page)
 
     outputs = _paged(show, [a, b, category])
+    _keep_categories(board, a, category)
 
     def load(request: gr.Request) -> tuple[Any, ...]:
         rows = _browsable(board)
         choices = _choices(list(rows.values()))
         first = _first_of(choices, request.query_params.get("a"))["value"]
         others = [choice for choice in choices if choice[1] != first]
+        others.sort(key=lambda choice: _distance(rows[first], rows[choice[1]]))
         second = _first_of(others, request.query_params.get("b"))["value"]
         return (
             gr.update(visible=bool(others)),
             gr.update(choices=choices, value=first),
             gr.update(choices=choices, value=second),
-            _categories(rows),
+            _categories(rows.get(first)),
             *show(first, second, "", 1),
         )
 
@@ -212,6 +219,30 @@ def _first_of(choices: list[tuple[str, str]], wanted: str | None = None) -> dict
     return {"choices": choices, "value": wanted if wanted in values else next(iter(values), None)}
 
 
-def _categories(rows: dict[str, Row]) -> Any:
-    names = sorted({name for row in rows.values() for name in row.summary["by_category"]})
-    return gr.update(choices=[_ALL, *((wording.words(name), name) for name in names)], value="")
+def _distance(one: Row, other: Row) -> tuple[bool, bool]:
+    ours, theirs = one.entry.conditions, other.entry.conditions
+    return ours.game != theirs.game, ours.key != theirs.key
+
+
+def _category_menu(label: str) -> gr.Dropdown:
+    # Its old value may still be on its way to the server when its choices change.
+    return gr.Dropdown([_ALL], value="", label=label, min_width=130, allow_custom_value=True)
+
+
+def _keep_categories(board: Board, entry: gr.Dropdown, category: gr.Dropdown) -> None:
+    """Each game has its own, so the menu follows the chosen entry."""
+
+    def offer(id: str | None, chosen: str) -> Any:
+        return _categories(_browsable(board).get(id or ""), chosen)
+
+    entry.input(offer, [entry, category], category, **QUIET)
+
+
+def _categories(row: Row | None, chosen: str = "") -> Any:
+    names = row.summary["by_category"] if row else ()
+    choices = [_ALL, *((wording.words(name), name) for name in names)]
+    return gr.update(choices=choices, value=_category_of(row, chosen) if row else "")
+
+
+def _category_of(row: Row, chosen: str | None) -> str:
+    return chosen if chosen and chosen in row.summary["by_category"] else ""

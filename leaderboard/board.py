@@ -20,7 +20,16 @@ from leaderboard.contents import Contents
 from leaderboard.intake import entry_files, entry_id
 from leaderboard.limits import TryLater
 from leaderboard.ranking import Row, Standings, standings
-from leaderboard.records import EXACT, Decision, Entry, JudgeLabel, Scores, Transcript
+from leaderboard.records import (
+    EXACT,
+    Decision,
+    Entry,
+    EpisodeScore,
+    EpisodeScores,
+    JudgeLabel,
+    Scores,
+    Transcript,
+)
 from leaderboard.store import Mirror, Store
 
 __all__ = ["Board", "Receipt", "TryLater"]
@@ -28,6 +37,7 @@ __all__ = ["Board", "Receipt", "TryLater"]
 ANONYMOUS = "anonymous"
 #: Archives checked at once. Each holds its episodes in memory.
 _INTAKES = 2
+_SHORTEST_ID = 6
 
 
 @dataclass(frozen=True)
@@ -91,8 +101,11 @@ class Board:
         self.store.add({f"decisions/{name}.json": decision})
 
     def judge(self) -> Judge:
+        return self._judges(self.judge_name())
+
+    def judge_name(self) -> str:
         """The one that a maintainer last chose, or else the one that the board began with."""
-        return self._judges(self._judge_name(self._decisions(), self._scores()))
+        return self._judge_name(self._decisions(), self._scores())
 
     def standings(self, judge: JudgeLabel | None = None) -> Standings:
         """Under the board's judge, or as they would be under another."""
@@ -109,6 +122,17 @@ class Board:
         if row := self.standings().rows.get(id):
             return row
         raise InputError(f"The board has no entry {id[:40]!r}. irg leaderboard show lists the ids.")
+
+    def find(self, typed: str) -> Row:
+        """By the start of its id, as the pages' menus show it, or by its archive's content id."""
+        start = typed.strip().lower()[:16]
+        fitting = [id for id in self.standings().rows if id.startswith(start)]
+        if len(start) >= _SHORTEST_ID and len(fitting) > 1:
+            raise InputError(f"{start} could be {' or '.join(fitting)}. Give the whole id.")
+        return self.row(fitting[0] if fitting and len(start) >= _SHORTEST_ID else typed)
+
+    def episode_scores(self, scores: Scores) -> list[EpisodeScore]:
+        return self.store.read(scores.file(".episodes"), EpisodeScores).episodes
 
     def contents(self, entry: Entry) -> Contents:
         archive = self.store.path / "archives" / f"{entry.id}.zip"

@@ -8,7 +8,7 @@ from irg_bench.games.game import Panel
 from irg_bench.scoring.intervals import balanced_mean, grouped, interval
 from leaderboard.board import Board
 from leaderboard.ranking import Row
-from leaderboard.records import EpisodeScore, EpisodeScores
+from leaderboard.records import EpisodeScore
 from leaderboard.views import plot_frame, render
 
 ORDERS = ("As listed", "Worst first", "Best first", "Suspected copies")
@@ -30,6 +30,8 @@ def episodes(board: Board, row: Row, category: str, order: str, page: int) -> tu
 
 def comparison(board: Board, a: Row, b: Row, category: str, page: int) -> tuple[str, int]:
     """Episodes come in the order of how far the two scores differ."""
+    if a.entry.conditions.game != b.entry.conditions.game:
+        return render("notice.html", text="These two played different games. Choose another."), 1
     theirs = {strip["content"]: strip for strip in _strips(board, b)}
     pairs = [
         (ours, other)
@@ -68,8 +70,7 @@ def _strips(board: Board, row: Row) -> list[dict[str, Any]]:
     scores: dict[str, EpisodeScore] = {}
     copies: dict[str, int] = {}
     if row.scores:
-        stored = board.store.read(row.scores.file(".episodes"), EpisodeScores)
-        scores = {episode.id: episode for episode in stored.episodes}
+        scores = {episode.id: episode for episode in board.episode_scores(row.scores)}
         copies = {copy.episode: copy.turn for copy in row.scores.copies}
 
     def frames(number: int, panels: Sequence[Panel]) -> list[dict[str, Any]]:

@@ -17,16 +17,16 @@ def print_standings(standings: Standings) -> None:
     for table in standings.current:
         out.print(printable(wording.conditions(table.conditions)))
         out.print(printable(f"Judge: {wording.judge(table.judge)}"))
-        columns = ("Rank", "Entry", "Score", "95% interval", "Trust")
+        columns = ("Rank", "Entry", "Score", "95% interval")
         listed = Table(
             *(Column(name, overflow="fold") for name in columns),
-            Column("Id", no_wrap=True),
+            *(Column(name, no_wrap=True) for name in ("Trust", "Id")),
             box=box.HORIZONTALS,
             pad_edge=False,
         )
         for row in table.rows:
             figures = number(row.summary["score"]), span(row.summary["ci95"])
-            title = printable(row.entry.title)
+            title = printable(f"{row.entry.title}\n{wording.all_options(row.entry)}".strip())
             listed.add_row(wording.rank(row), title, *figures, row.trust, row.entry.id)
         out.print(listed)
     for row in standings.rows.values():
@@ -41,6 +41,8 @@ def print_entry(row: Row) -> None:
             f"Score {number(row.summary['score'])} (95% interval {span(row.summary['ci95'])}) "
             f"by {wording.judge(row.scores.judge)}"
         )
+    if notice := wording.provisional(row):
+        lines.append(notice)
     if row.rerun:
         lines.append(wording.rerun(row.rerun))
     console().print(printable("\n  ".join([*lines, *why_not_ranked(row)])))

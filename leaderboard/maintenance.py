@@ -1,6 +1,8 @@
 """What maintainers do: change the judge, and attach a private re-run."""
 
 import os
+import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,15 +13,25 @@ from irg_bench.runs.archive import Archive, open_archive
 from irg_bench.runs.archive.privacy import REMOVED
 from irg_bench.runs.folder import RunFolder
 from irg_bench.scoring.episodes import score_episodes
+from irg_bench.scoring.intervals import balanced_mean, grouped, score_interval
 from irg_bench.scoring.summary import summarise
 from leaderboard.board import Board
 from leaderboard.ranking import Row
 from leaderboard.records import Decision, Entry, JudgeLabel, Rerun
 from leaderboard.rescoring import judge_failed, score_entry
 
+_OFFICIAL = re.compile(r"irg(-\d+)?")
+#: In each category of a re-run.
+_LEAST_TARGETS = 2
+
 
 def rescore(board: Board, judge_name: str | None) -> list[str]:
-    """Score every entry with a judge and then rank by it. Returns what was left undone."""
+    """Score every entry with a judge and then rank by it. Returns what was left undone.
+
+    With none named, an official judge gives way to the newest, and any other stays.
+    """
+    if judge_name is None and not _OFFICIAL.fullmatch(board.judge_name()):
+        judge_name = board.judge_name()
     judge, undone = get_judge(judge_name or DEFAULT_JUDGE), []
     # The present judge is never made here, so that one whose file is lost can be replaced.
     standings = board.standings(JudgeLabel.of(judge))
@@ -67,7 +79,15 @@ def _verify(board: Board, row: Row, run: RunFolder | Archive) -> Rerun:
         raise InputError(f"The re-run cannot verify {id}:{listed}")
     judge = board.judge()
     scored = score_episodes(run.game, run.episodes(), run.image, judge, None, Progress())
-    summary = summarise(scored, run.game)
+    # A seeded set has no photographs, so both sides are scored on the categories that they share.
+    stated = board.episode_scores(row.scores)
+    counts = Counter(s.episode.category for s in scored)
+    shared = sorted({e.category for e in stated if counts[e.category] >= _LEAST_TARGETS})
+    summary = summarise([s for s in scored if s.episode.category in shared], run.game)
+    own = grouped((e.category, e.score) for e in stated if e.category in shared)
+    score, bounds = balanced_mean(own), score_interval(own)
+    if score is None or bounds is None:
+        raise InputError(f"{id} has too few scored episodes in the re-run's categories.")
     if summary["unscored"]:
         raise InputError(
             f"{summary['unscored']} episodes of the re-run are unscored. irg score says why."
@@ -78,7 +98,10 @@ def _verify(board: Board, row: Row, run: RunFolder | Archive) -> Rerun:
         episodes=summary["episodes"],
         score=summary["score"],
         ci95=summary["ci95"],
-        agrees=summary["ci95"][1] >= row.summary["ci95"][0],
+        left_out=sorted({e.category for e in stated} - set(shared)),
+        entry_score=score,
+        entry_ci95=bounds,
+        agrees=summary["ci95"][1] >= bounds[0],
     )
     board.decide(Decision(action="verify", entry=id, rerun=rerun))
     return rerun
@@ -86,8 +109,11 @@ def _verify(board: Board, row: Row, run: RunFolder | Archive) -> Rerun:
 
 def _faults(board: Board, entry: Entry, run: RunFolder | Archive) -> Iterator[str]:
     manifest, conditions = run.manifest, entry.conditions
-    if (manifest.game, manifest.prompts_hash) != (conditions.game, conditions.prompts_hash):
-        yield "Its game or prompts are not the entry's."
+    if manifest.game != conditions.game:
+        yield f"Its game is {manifest.game}, and the entry's is {conditions.game}."
+        return
+    if manifest.prompts_hash != conditions.prompts_hash:
+        yield "Its prompts are not the entry's."
     for name, value in (conditions.settings | entry.variant).items():
         if manifest.settings.get(name) != value:
             yield f"Its {name} is {manifest.settings.get(name)}, and the entry's is {value}."
@@ -108,8 +134,10 @@ def _faults(board: Board, entry: Entry, run: RunFolder | Archive) -> Iterator[st
             f"{shared} of its targets are public. Play on a set from "
             "irg dataset build --seed N, with a seed that you keep secret."
         )
-    categories = [episode.category for episode in private]
-    if few := sorted({e.category for e in public if categories.count(e.category) < 2}):
+    counts = Counter(episode.category for episode in private)
+    # Only targets that are drawn from a specification can be seeded afresh.
+    needed = {e.category for e in public if e.spec} or {e.category for e in public}
+    if few := sorted(name for name in needed if counts[name] < _LEAST_TARGETS):
         yield f"It needs at least two targets of each category, and lacks: {', '.join(few)}."
     if unfinished := sum(not episode.finished for episode in private):
         yield f"{unfinished} of its episodes are unfinished. Resume the run."

@@ -91,6 +91,11 @@ class Standings:
     def table(self, key: str | None) -> Table | None:
         return next((t for t in self.tables if t.key == key), next(iter(self.tables), None))
 
+    def table_of(self, id: str) -> Table | None:
+        """The one that ranks this entry, or would if it were complete."""
+        key = self.rows[id].entry.conditions.key
+        return next((table for table in self.current if table.conditions.key == key), None)
+
     def history(self, id: str) -> list[Row]:
         """The entry as other judge versions rank it."""
         current = self.current

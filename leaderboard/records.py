@@ -132,6 +132,10 @@ class Rerun(_Part):
     episodes: int
     score: float
     ci95: tuple[float, float]
+    #: The entry's categories that the re-run lacks, and the entry's score without them.
+    left_out: list[str]
+    entry_score: float
+    entry_ci95: tuple[float, float]
     agrees: bool
 
 

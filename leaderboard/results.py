@@ -9,7 +9,8 @@ from typing import Any
 
 from leaderboard.ranking import Row, Standings
 
-_FIGURES = ("episodes", "unscored", "outcomes", "by_category", "by_turn", "measures", "breakdowns")
+_COUNTS = ("episodes", "unscored", "provisional", "worst_case", "best_case")
+_FIGURES = (*_COUNTS, "outcomes", "by_category", "by_turn", "measures", "breakdowns")
 # What a spreadsheet would run: a cell's start, also where its locale splits cells at a semicolon.
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])")
 
@@ -111,6 +112,8 @@ def _cells(row: Row) -> Iterator[tuple[str, Any]]:
     yield "score", summary["score"]
     yield from zip(("ci95_low", "ci95_high"), summary["ci95"] or (None, None), strict=True)
     yield from zip(("rank_best", "rank_worst"), row.rank_range or (None, None), strict=True)
+    yield from ((name, summary.get(name)) for name in _COUNTS)
+    yield "not_ranked_because", " ".join(why_not_ranked(row))
     for role, player in entry.players.items():
         yield role, entry.names[role]
         yield f"{role}_model", player["name"]

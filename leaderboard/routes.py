@@ -57,7 +57,8 @@ def router(board: Board) -> APIRouter:
             return HTMLResponse(views.document("Not found", [text], home="/"), 404)
         parts = [views.entry(standings, row, board.activity.get(id, ""))]
         title = "Hidden" if row.status == "hidden" else row.entry.title
-        return HTMLResponse(views.document(title, parts, home="/", refresh=row.status == "queued"))
+        home = f"/?table={table.key}" if (table := standings.table_of(id)) else "/"
+        return HTMLResponse(views.document(title, parts, home=home, refresh=row.status == "queued"))
 
     @routes.get("/pictures/{id}/{hash}.png")
     def picture(id: str, hash: str) -> Response:

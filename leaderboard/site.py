@@ -29,11 +29,12 @@ def write_site(board: Board, folder: Path) -> Path:
     write_atomic(folder / "results.csv", results.as_csv(standings))
     write_atomic(folder / "results.parquet", results.as_parquet(standings))
 
-    table = standings.table(None)
-    parts = [views.ranking(standings, table, static=True), views.unranked(standings, static=True)]
-    if table:
-        parts += [views.grid(table, static=True), views.curves(table.rows[: views.MOST_CURVES])]
-    parts += [views.ranking(standings, other, static=True) for other in standings.tables[1:]]
-    parts.append(views.about(standings, static=True))
+    parts = [] if standings.tables else [views.ranking(standings, None, static=True)]
+    for table in standings.tables:
+        parts.append(views.ranking(standings, table, static=True))
+        if table in standings.current:
+            parts += [views.grid(table, static=True)] * (len(table.rows[0].entry.names) > 1)
+            parts.append(views.curves(table.rows[: views.MOST_CURVES]))
+    parts += [views.unranked(standings, static=True), views.about(standings, static=True)]
     write_atomic(index, views.document("Leaderboard", parts).encode())
     return index

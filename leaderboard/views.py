@@ -11,6 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from irg_bench.games.registry import get_game
 from irg_bench.report import wording as figures
+from irg_bench.submitting import FIRST_STAYS
 from leaderboard import limits, wording
 from leaderboard.ranking import Row, Standings, Table
 from leaderboard.results import why_not_ranked
@@ -36,6 +37,7 @@ _environment.globals.update(
     span=figures.span,
     outcomes=figures.outcomes,
     wording=wording,
+    first_stays=FIRST_STAYS,
     limits=limits,
     game_of=lambda conditions: get_game(conditions.game),
     measures=figures.measures,

@@ -3,7 +3,7 @@
 import json
 
 from irg_bench.games.registry import get_game
-from irg_bench.report.wording import NONE, judge_label, number, span
+from irg_bench.report.wording import NONE, judge_label, number, provisional_notice, span
 from leaderboard.ranking import Row
 from leaderboard.records import Conditions, Entry, JudgeLabel, Rerun
 
@@ -42,11 +42,27 @@ def rank(row: Row) -> str:
 
 
 def rerun(found: Rerun) -> str:
-    return (
+    text = (
         f"A maintainer's re-run on {found.episodes} private targets scored {number(found.score)} "
         f"(95% interval {span(found.ci95)}) by {judge(found.judge)}"
         + ("." if found.agrees else ", clearly below this entry.")
     )
+    if found.left_out:
+        text += (
+            f" It has no {' or '.join(map(words, found.left_out))} targets. Without those, this "
+            f"entry scores {number(found.entry_score)} ({span(found.entry_ci95)})."
+        )
+    return text
+
+
+def provisional(row: Row) -> str:
+    return provisional_notice(row.summary) if row.scores else ""
+
+
+def all_options(entry: Entry) -> str:
+    """What tells entries of the same players apart."""
+    chosen = [f"{words(name)} {value}" for name, value in entry.variant.items()]
+    return "; ".join(filter(None, [*(options(entry, role, 80) for role in entry.players), *chosen]))
 
 
 def options(entry: Entry, role: str, longest: int = 2000) -> str:

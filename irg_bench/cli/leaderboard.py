@@ -55,12 +55,14 @@ def add(
 ) -> None:
     """Take an archive in and score it, as the web form does."""
     from irg_bench.progress import Progress
+    from irg_bench.submitting import FIRST_STAYS
     from leaderboard.listing import print_entry
     from leaderboard.rescoring import judge_failed, score_entry
 
     board = _open(store, create=True)
     receipt = board.submit(archive.expanduser(), user)
-    typer.echo(f"{'Already on the board' if receipt.duplicate else 'Stored'} as {receipt.id}.")
+    known = f"Already on the board as {receipt.id}. {FIRST_STAYS}"
+    typer.echo(known if receipt.duplicate else f"Stored as {receipt.id}.")
     with contextlib.redirect_stdout(sys.stderr):  # some judges' libraries print as they load
         scores = score_entry(board, board.row(receipt.id).entry, board.judge(), Progress())
     print_entry(board.row(receipt.id))
@@ -89,7 +91,7 @@ def rescore(
     store: StoreOption,
     judge: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="As for irg score. Default: the official judge."),
+        typer.Option(metavar="NAME", help="As for irg score. Default: the board's, at its newest."),
     ] = None,
 ) -> None:
     """Score every entry with a judge, then rank by it. Earlier scores are kept."""
@@ -134,6 +136,7 @@ def clear(id: IdArgument, store: StoreOption, reason: ReasonOption = "") -> None
     from leaderboard.records import Decision
 
     board = _open(store)
+    id = board.find(id).entry.id
     if not board.row(id).flags:
         raise InputError(f"{id} has no flag to clear; it is {board.row(id).status}.")
     board.decide(Decision(action="clear", entry=id, reason=reason))
@@ -152,8 +155,8 @@ def hide(
     from leaderboard.records import Decision
 
     board = _open(store)
-    entry = board.row(id).entry
-    board.decide(Decision(action="unhide" if undo else "hide", entry=entry.id, reason=reason))
+    id = board.find(id).entry.id
+    board.decide(Decision(action="unhide" if undo else "hide", entry=id, reason=reason))
     print_entry(board.row(id))
 
 
@@ -170,5 +173,6 @@ def verify(
     from leaderboard import listing, maintenance
 
     board = _open(store)
+    id = board.find(id).entry.id
     maintenance.verify(board, id, run.expanduser(), targets)
     listing.print_entry(board.row(id))

@@ -29,7 +29,10 @@ _PLAY_OPTIONS = frozenset(inspect.signature(api.play).parameters) - {"targets", 
 
 
 def check_options(options: Mapping[str, Any], own: Sequence[str], *, playing: bool) -> None:
-    known = {*_PLAY_OPTIONS, *get_game(options.get("game", GAME.name)).settings.model_fields}
+    game = get_game(options.get("game", GAME.name))
+    known = {*_PLAY_OPTIONS, *game.settings.model_fields}
+    if roles := sorted((options.keys() & game.roles.keys()) - known):
+        raise InputError(f"Give the {roles[0]} as players={{{roles[0]!r}: ...}}.")
     for name in options:
         if name not in known:
             raise unknown("argument of compute,", name, {*own, *known})

@@ -15,6 +15,7 @@ from huggingface_hub import Discussion, HfApi, RepoFile
 from irg_bench.errors import InputError
 from irg_bench.runs.archive import MAX_ARCHIVE_BYTES, Refused
 from irg_bench.runs.archive.problems import one_line
+from irg_bench.submitting import taken_in
 from leaderboard.board import Board, TryLater
 from leaderboard.hub.downloads import downloaded
 from leaderboard.store import Damaged
@@ -82,9 +83,9 @@ class PullRequests:
         except InputError as error:
             problems = error.problems if isinstance(error, Refused) else [str(error)]
             return f"The board refused this.\n\n{_quoted(problems)}"
-        verb = "already had" if receipt.duplicate else "has stored"
+        taken = taken_in(duplicate=receipt.duplicate)
         return (
-            f"The board {verb} this archive. Follow it at {self._board_url}{receipt.url}\n\n"
+            f"{taken} Follow it at {self._board_url}{receipt.url}\n\n"
             "Accepted pull requests are closed and not merged: the board keeps its own copy."
         )
 

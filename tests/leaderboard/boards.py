@@ -13,6 +13,7 @@ from irg_bench.runs.archive import Submission
 from irg_bench.runs.archive.packing import pack
 from irg_bench.runs.folder import RunFolder
 from irg_bench.targets import load_targets, select
+from leaderboard import wording
 from leaderboard.board import Board
 from leaderboard.maintenance import rescore
 from leaderboard.rescoring import score_entry
@@ -58,6 +59,34 @@ class Maker:
     def seeded(self, seed):
         names = {"describer": f"Describer {seed}", "generator": f"Generator {seed % 2}"}
         return self.archive(f"seed{seed}", said=Submission(names=names), seed=seed)
+
+
+class Games:
+    """A board whose own targets are a few of one game's."""
+
+    def __init__(self, folder, game, count):
+        shipped = load_targets(None, config=game)
+        self.folder, self.game = folder, game
+        self.targets = replace(shipped, targets=select(shipped.targets, [], count))
+        self.board = Board(folder / "store", targets=self.targets)
+
+    def archive(self, name, players, **settings):
+        self.run = irg_bench.play(
+            game=self.game,
+            players=players,
+            targets=self.targets,
+            out=self.folder / name,
+            **settings,
+        )
+        out = self.folder / f"{name}.zip"
+        pack(RunFolder.open(self.run.path), out, Submission(), self.targets)
+        return out
+
+    def tables(self):
+        return {
+            wording.table_name(table.conditions): [row.summary["score"] for row in table.rows]
+            for table in self.board.standings().current
+        }
 
 
 def new_board(folder, targets, **options):

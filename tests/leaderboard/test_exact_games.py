@@ -1,50 +1,16 @@
 import json
 import zipfile
-from dataclasses import replace
 
 import pytest
 from fastapi import FastAPI
 from fastapi.testclient import TestClient
 
-import irg_bench
 from irg_bench.images import load_image
-from irg_bench.runs.archive import Refused, Submission
-from irg_bench.runs.archive.packing import pack
-from irg_bench.runs.folder import RunFolder
-from irg_bench.targets import load_targets, select
-from leaderboard import episode_views, results, routes, views, votes, wording
-from leaderboard.board import Board
+from irg_bench.runs.archive import Refused
+from leaderboard import episode_views, results, routes, views, votes
 from leaderboard.maintenance import rescore
 from tests import exact_toys
-from tests.leaderboard.boards import add
-
-
-class Games:
-    """A board whose own targets are a few of one game's."""
-
-    def __init__(self, folder, game, count):
-        shipped = load_targets(None, config=game)
-        self.folder, self.game = folder, game
-        self.targets = replace(shipped, targets=select(shipped.targets, [], count))
-        self.board = Board(folder / "store", targets=self.targets)
-
-    def archive(self, name, players, **settings):
-        self.run = irg_bench.play(
-            game=self.game,
-            players=players,
-            targets=self.targets,
-            out=self.folder / name,
-            **settings,
-        )
-        out = self.folder / f"{name}.zip"
-        pack(RunFolder.open(self.run.path), out, Submission(), self.targets)
-        return out
-
-    def tables(self):
-        return {
-            wording.table_name(table.conditions): [row.summary["score"] for row in table.rows]
-            for table in self.board.standings().current
-        }
+from tests.leaderboard.boards import Games, add
 
 
 def edited(archive, change):

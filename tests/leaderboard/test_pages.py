@@ -16,7 +16,15 @@ from irg_bench.runs.archive.packing import pack
 from irg_bench.runs.folder import RunFolder
 from leaderboard import votes
 from tests import toys
-from tests.leaderboard.boards import RELEASE, RELEASE_TARGETS, add, new_board, serving, targets_of
+from tests.leaderboard.boards import (
+    RELEASE,
+    RELEASE_TARGETS,
+    Games,
+    add,
+    new_board,
+    serving,
+    targets_of,
+)
 
 # What HTML, Gradio's two template languages and Markdown would each act on.
 MARKUP = "<img src=x onerror=alert(1)>${alert(2)}{{7}}*a*"
@@ -108,6 +116,36 @@ def test_a_real_run_is_uploaded_rescored_ranked_browsed_and_voted_on(page, tmp_p
         expect(page.locator("#difference")).to_have_text(f"{score - other:.1f}")
         page.goto(f"{url}/about")
         expect(page.locator(".irg-about")).to_contain_text("not which models made them")
+
+
+def test_a_table_can_be_linked_to_and_menus_keep_to_an_entrys_game(page, board, maker, tmp_path):
+    pictures = add(board, maker.seeded(1)).entry.id
+    games, built = Games(tmp_path, "structures", 4), {}
+    for view in ("text", "layered"):
+        built[view] = add(games.board, games.archive(view, {"robot": "scripted"}, view=view))
+    assert games.board.store.path == board.store.path
+
+    with serving(board.store.path, maker.pictures) as (_, url):
+        page.goto(url)
+        page.get_by_label("Game and protocol").click()
+        page.get_by_role("option", name="Structures, view text").click()
+        expect(page.locator(".irg-ranking")).to_contain_text("view text")
+        page.locator("tbody a").first.click()
+        page.go_back()
+        expect(page.locator(".irg-ranking")).to_contain_text("view text")
+
+        page.goto(f"{url}/submissions/{built['text'].entry.id}")
+        page.get_by_role("link", name="Compare it with another").click()
+        expect(page.locator(".irg-compare")).to_contain_text("Structures, view layered")
+
+        page.goto(f"{url}/episodes?entry={pictures}")
+        page.get_by_label("Category").click()
+        page.get_by_role("option", name="dogs").click()
+        expect(page.locator("article")).to_have_count(2)
+        page.get_by_label("Entry").click()
+        page.get_by_role("option", name="view text").click()
+        expect(page.locator("article")).to_have_count(4)
+        expect(page.get_by_label("Category")).to_have_value("All categories")
 
 
 def test_a_space_needs_sign_in_to_submit_and_to_vote(page, board, maker):

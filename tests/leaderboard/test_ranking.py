@@ -1,3 +1,4 @@
+import csv
 import json
 import threading
 from dataclasses import replace
@@ -5,17 +6,21 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
+import irg_bench
 from irg_bench.errors import InputError
 from irg_bench.judges import Verdict
 from irg_bench.judges.ssim import SsimJudge
 from irg_bench.progress import Progress
-from leaderboard import rescoring
+from irg_bench.runs.archive import Submission
+from irg_bench.runs.archive.packing import pack
+from irg_bench.runs.folder import RunFolder
+from leaderboard import rescoring, results, views
 from leaderboard.board import Board
 from leaderboard.maintenance import verify
 from leaderboard.ranking import standings
 from leaderboard.records import Decision
 from tests import toys
-from tests.leaderboard.boards import add, twice
+from tests.leaderboard.boards import RELEASE, RELEASE_TARGETS, add, new_board, targets_of, twice
 from tests.leaderboard.disguises import DISGUISES
 
 
@@ -89,9 +94,9 @@ def test_hiding_closes_the_gap_and_can_be_undone(board, maker, command):
     for seed in (1, 2):
         add(board, maker.seeded(seed))
     best, other = board.standings().rows
-    command("hide", best)
+    command("hide", best[:6])
     assert (board.row(best).status, board.row(other).rank) == ("hidden", 1)
-    assert board.submit(maker.seeded(1), "eve").duplicate
+    assert "that it first came with" in command("add", maker.seeded(1), "--user", "eve").stdout
     command("hide", best, "--undo")
     assert board.row(best).rank == 1
     assert command("hide", "../../etc").exit_code == 2
@@ -113,9 +118,15 @@ def test_an_entry_with_an_unscored_episode_is_not_ranked_until_a_retry_scores_it
         assert command("rescore", "--judge", "ssim").exit_code == 1
     [entry] = shown(command).values()
     assert (entry["status"], entry["rank"], entry["unscored"]) == ("unscored", None, 1)
+    assert entry["provisional"] and entry["best_case"] - entry["worst_case"] == pytest.approx(25)
+    standings = board.standings()
+    for text in (command("show").stdout, views.entry(standings, board.row(entry["id"]))):
+        assert "Provisional: 1 of 4" in text
+    [line] = csv.DictReader(results.as_csv(standings).decode("utf-8-sig").splitlines())
+    assert line["provisional"] == "True" and "out of memory" in line["not_ranked_because"]
 
-    assert command("rescore", "--judge", "ssim").exit_code == 0
-    assert board.row(entry["id"]).status == "ranked"
+    assert command("rescore").exit_code == 0
+    assert (board.row(entry["id"]).status, board.judge().name) == ("ranked", "ssim")
 
 
 def test_a_new_judge_version_ranks_apart_and_the_old_scores_stay(
@@ -183,6 +194,24 @@ def test_a_private_rerun_verifies_unless_it_is_clearly_lower(
     assert command("verify", id, rerun.path).exit_code == 0
 
     assert (board.row(id).trust, board.row(id).rerun.score) == (trust, verdict)
+
+
+def test_a_seeded_rerun_is_set_against_the_entry_without_its_photographs(tmp_path):
+    board = new_board(tmp_path / "store", targets_of(RELEASE))
+    public = irg_bench.play("reference", "sketch", out=tmp_path / "a", limit=RELEASE_TARGETS)
+    pack(RunFolder.open(public.path), tmp_path / "a.zip", Submission(), board.targets)
+    id = add(board, tmp_path / "a.zip").entry.id
+    # Like a seeded set, these are unseen by the entry and hold no photograph.
+    scores = public.score("ssim")["by_category"]
+    generated = [name for name in scores if name != "photo"]
+    options = {"split": "dev", "category": generated, "limit": 12}
+    rerun = irg_bench.play("reference", "sketch", out=tmp_path / "b", **options)
+
+    found = verify(board, id, rerun.path)
+
+    assert found.left_out == ["photo"]
+    assert found.entry_score == pytest.approx(sum(scores[name]["score"] for name in generated) / 6)
+    assert "no photo targets" in views.entry(board.standings(), board.row(id))
 
 
 def test_a_rerun_may_come_as_an_archive_with_its_targets(board, maker, command, irg, private):

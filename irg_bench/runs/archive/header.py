@@ -119,7 +119,7 @@ def _targets(
         f"The run was played on other targets (split {quoted(stated.split)}, content hash "
         f"{stated.content_hash[:12]}) than the board's ({targets.name}, {targets.split}, "
         f"{targets.content_hash[:12]}), so it cannot be rescored. Play on the board's targets; "
-        "for a board that has its own, give them with --targets.",
+        "to pack a private re-run, name its set with --targets.",
     )
     return None
 

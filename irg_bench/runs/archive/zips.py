@@ -178,6 +178,8 @@ def _unwrapped(
         fault = f"It holds {len(headers)} files named {HEADER}. Send one run at a time."
     elif any(name.rpartition("/")[2] == MANIFEST for name in entries):
         fault = "It is a zipped run folder. Make an archive with: irg pack DIR -o FILE.zip"
+    elif any(name.lower().endswith(".zip") for name in entries):
+        fault = "It holds another zip file. Send that one, without zipping it again."
     else:
         fault = f"It has no {HEADER}. Make an archive with: irg pack DIR -o FILE.zip"
     problems.add("The archive", fault)
