@@ -17,17 +17,20 @@ def print_standings(standings: Standings) -> None:
     for table in standings.current:
         out.print(printable(wording.conditions(table.conditions)))
         out.print(printable(f"Judge: {wording.judge(table.judge)}"))
-        columns = ("Rank", "Entry", "Score", "95% interval")
         listed = Table(
-            *(Column(name, overflow="fold") for name in columns),
-            *(Column(name, no_wrap=True) for name in ("Trust", "Id")),
+            Column("Rank", no_wrap=True),
+            Column("Entry", overflow="fold"),
+            *(Column(name, no_wrap=True) for name in ("Score, 95%", "Id, trust")),
             box=box.HORIZONTALS,
             pad_edge=False,
         )
         for row in table.rows:
-            figures = number(row.summary["score"]), span(row.summary["ci95"])
-            title = printable(f"{row.entry.title}\n{wording.all_options(row.entry)}".strip())
-            listed.add_row(wording.rank(row), title, *figures, row.trust, row.entry.id)
+            listed.add_row(
+                wording.rank(row),
+                printable(f"{row.entry.title}\n{wording.all_options(row.entry)}".strip()),
+                f"{number(row.summary['score'])}\n{span(row.summary['ci95'])}",
+                f"{row.entry.id}\n{row.trust}",
+            )
         out.print(listed)
     for row in standings.rows.values():
         if row.status != "ranked":
