@@ -32,6 +32,8 @@ class Baseline:
     version: int
     #: A column that every target must have.
     needs: str | None = None
+    #: Given the targets and settings before any call, it refuses or warns of what it cannot do.
+    check: Callable[[Any, Any], None] | None = None
 
 
 class _Limit(Options):

@@ -117,6 +117,9 @@ def make_plan(
     for target in chosen:
         game.check(target, checked)
     _check_columns(players, chosen)
+    for player in players.values():
+        if player.baseline and player.baseline.check:
+            player.baseline.check(chosen, checked)
     ids = ids_hash([target.id for target in chosen])
     selection = Selection(category=sorted(set(categories)), limit=limit, ids_hash=ids)
     return Plan(game, checked, seed, players, Dataset.of(found), selection, chosen)

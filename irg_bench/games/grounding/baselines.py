@@ -1,27 +1,38 @@
 """Scripted players that mark out the scale. They are baselines, not models."""
 
 import re
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from irg_bench.errors import InputError
 from irg_bench.games.grounding import siglip
+from irg_bench.games.grounding.claims import Truth
 from irg_bench.games.grounding.hints import content_words
 from irg_bench.games.grounding.replies import Move, Selection
-from irg_bench.games.grounding.rounds import shuffled
-from irg_bench.games.grounding.statements import Truth, asked_about, read
+from irg_bench.games.grounding.rounds import read_round, shuffled
+from irg_bench.games.grounding.settings import GroundingSettings
+from irg_bench.games.grounding.statements import asked_about, familiar, read
 from irg_bench.games.grounding.utterances import UNCLEAR, leak, verdict
 from irg_bench.games.grounding.vocabulary import Context, Values, contexts
+from irg_bench.games.grounding.wording import utterance
 from irg_bench.messages import ChatRequest, Reply
-from irg_bench.players.backend import StopRun
 from irg_bench.players.player import Baseline
+from irg_bench.targets.target import Target
 
 _WORDS = {True: "Yes", False: "No", None: UNCLEAR}
 _OPEN = re.compile(
-    r"\b(?:what|how|where|why|describe)\b|(?:^|[.,?] ?|me )which\b|\btell me about\b"
+    r"\b(?:what|how|why|describe)\b|\btell me\b"
+    r"|(?:^|[.,?] ?|\band )(?:in |on )?(?:which|where)\b"
 )
-_FOR_MORE = re.compile(r"\b(?:describe|description|more|else|other|details?|looks? like\W*$)")
+_FOR_MORE = re.compile(r"\b(?:describe|description|more|overall|details?|looks? like\W*$)")
+_FOR_THE_REST = re.compile(
+    r"\b(?:else|besides|(?:apart|aside) from|other than|in addition to|except"
+    r"|(?:other|additional|further|distinguishing|distinctive) (?:\w+ )?"
+    r"(?:features?|details?|attributes?|traits?|characteristics?))\b"
+)
 # Yes to "doesn't it have a bow?" could mean either.
-_NEGATIVE_QUESTION = re.compile(r"\b(?:is|are|does|do|has)n[’']t (?:it|the|there|its|they)\b")
+_NEGATIVE_QUESTION = re.compile(r"\b(?:is|are|does|do|has)n't (?:it|the|there|its|they)\b")
 _DENIAL = re.compile(r"\b(?:no|not|without|never|or|unlike|than)\b|n[’']t\b")
 _CANNOT_WRITE = (
     "it is a script, and reads out the stored descriptions. For model-written ones, "
@@ -34,32 +45,31 @@ def director(request: ChatRequest) -> str | Reply:
     facts = request.facts
     if facts["question"] is None:
         return Reply(facts["description"], warnings=(_CANNOT_WRITE,))
-    context, said = contexts().get(facts["context"]), facts["question"].lower()
-    # In "Two of them have bows. Is it green?", only the second sentence is about the target.
-    questions = [part.strip() for part in re.split(r"(?<=[.!?])", said) if part.endswith("?")]
-    question = " ".join(questions) or said
+    context, text = contexts().get(facts["context"]), facts["question"]
+    question = " ".join(utterance(text).sentences)
+    open_ended = question.count("?") > 1 or bool(_OPEN.search(question))
     truth: Truth = None
-    if (
-        len(questions) < 2
-        and not _OPEN.search(question)
-        and not _NEGATIVE_QUESTION.search(question)
-    ):
+    if not open_ended and not _NEGATIVE_QUESTION.search(question):
         if context:
-            truth = read(context, question).holds(facts["attributes"])
+            truth = read(context, text).holds(facts["attributes"])
         else:
             truth = _says(facts["description"], question) or None
     if facts["yes_or_no"]:
         return _WORDS[truth]
-    if context and (told := context.phrases(facts["attributes"], asked_about(context, question))):
-        if truth is None:
-            # Or "it has a red bow" would seem to answer "is the bow made of silk?".
-            unknown = not _OPEN.search(question) and len(questions) < 2
-            return f"{'I cannot say. ' * unknown}It has {told}."
-        # "Yes" is no answer to "is it round or square?".
-        return f"{'' if truth and ' or ' in question else f'{_WORDS[truth]}. '}It has {told}."
-    if truth is None and (_FOR_MORE.search(question) or (not context and _OPEN.search(question))):
+    told = context.phrases(facts["attributes"], asked_about(context, text)) if context else ""
+    for_more = _FOR_MORE.search(question) or (not context and _OPEN.search(question))
+    if truth is None and (_FOR_THE_REST.search(text.lower()) or (for_more and not told)):
         return UNCLEAR if leak(facts["description"]) else str(facts["description"])
-    return f"{_WORDS[truth]}."
+    if not (context and told):
+        return f"{_WORDS[truth]}."
+    # "Yes" is no answer to "is it round or square?".
+    which = open_ended or (" or " in question and truth is not False)
+    if which and (truth or familiar(context, text)):
+        return f"It has {told}."
+    if truth is None:
+        # Or "it has a red bow" would seem to answer "is the bow made of silk?".
+        return f"{UNCLEAR}. What I can tell you is that it has {told}."
+    return f"{_WORDS[truth]}. It has {told}."
 
 
 def _says(description: str, question: str) -> bool:
@@ -73,11 +83,7 @@ def _says(description: str, question: str) -> bool:
 def matcher(request: ChatRequest) -> str:
     """Reads the candidates' attributes in place of the grid, and asks what halves those left."""
     facts = request.facts
-    if not (context := contexts().get(facts["context"])):
-        raise StopRun(
-            "The scripted matcher reads the attributes of generated candidates, and these "
-            "targets have none. Choose another matcher."
-        )
+    context = contexts()[facts["context"]]
     left = _best_fits(context, facts)
     if facts["may_ask"] and (question := _halving(context, facts, left)):
         return Move(question).to_json()
@@ -119,9 +125,7 @@ def guess(request: ChatRequest) -> str:
 
 def retrieve(request: ChatRequest) -> str:
     """The candidate that SigLIP finds nearest to the opening. It never asks or revises."""
-    if not (opening := request.facts["exchanges"][0][1]):
-        raise StopRun("The siglip matcher needs a description. Use it with --protocol static.")
-    chances = siglip.chances(opening, request.facts["pictures"])
+    chances = siglip.chances(request.facts["exchanges"][0][1], request.facts["pictures"])
     return _choose(request.facts, chances.index(max(chances)) + 1, 100 * max(chances))
 
 
@@ -129,9 +133,42 @@ def _choose(facts: Mapping[str, Any], number: int, confidence: float) -> str:
     return Move("", (Selection(facts["target"], number, round(confidence, 1)),)).to_json()
 
 
-DIRECTORS = {"scripted": Baseline(director, 1)}
+def _check_director(targets: Sequence[Target], settings: GroundingSettings) -> None:
+    if not settings.questions or not (lacking := _lacking_attributes(targets)):
+        return
+    problem = f"The scripted director answers from attributes, and {lacking}, so it"
+    if settings.protocol == "none":
+        raise InputError(
+            f"{problem} could never say No. Give --director a model, or use --protocol static."
+        )
+    warnings.warn(
+        f"{problem} can only confirm or repeat a description, which lowers the matcher's score. "
+        "Give --director a model.",
+        stacklevel=2,
+    )
+
+
+def _check_matcher(targets: Sequence[Target], settings: GroundingSettings) -> None:
+    if lacking := _lacking_attributes(targets):
+        raise InputError(
+            f"The scripted matcher reads the candidates' attributes, and {lacking}. "
+            "Give --matcher a model, siglip or random."
+        )
+
+
+def _check_siglip(targets: Sequence[Target], settings: GroundingSettings) -> None:
+    if settings.protocol == "none":
+        raise InputError("The siglip matcher needs a description. Use it with --protocol static.")
+
+
+def _lacking_attributes(targets: Sequence[Target]) -> str:
+    ids = [target.id for target in targets if read_round(target.spec).context not in contexts()]
+    return f"these targets have none (such as {ids[0]})" if ids else ""
+
+
+DIRECTORS = {"scripted": Baseline(director, 1, check=_check_director)}
 MATCHERS = {
-    "scripted": Baseline(matcher, 1),
+    "scripted": Baseline(matcher, 1, check=_check_matcher),
     "random": Baseline(guess, 1),
-    "siglip": Baseline(retrieve, 1),
+    "siglip": Baseline(retrieve, 1, check=_check_siglip),
 }

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from irg_bench.games.episode import Episode
 from irg_bench.games.game import Measurement, Pair
 from irg_bench.games.grounding.record import REPAIRS, Search, played_rounds
-from irg_bench.games.grounding.utterances import UNCLEAR
+from irg_bench.games.grounding.utterances import UNCLEAR, verdict
 from irg_bench.games.tallies import Breakdown, Row, Totals, ratio
 
 LABELS = {
@@ -56,7 +56,7 @@ def _tallies(search: Search, round: int) -> Iterator[tuple[str, float]]:
     for place, turn in enumerate(search.turns):
         yield "questions", bool(turn.messages["matcher"])
         yield "forced", "forced" in turn.data
-        yield "unclear", place > 0 and turn.messages["director"].rstrip(".") == UNCLEAR
+        yield "unclear", place > 0 and verdict(turn.messages["director"]) == UNCLEAR
         yield "directed", "director" in turn.data
         yield "replaced", turn.data.get("director") == "replaced"
     if search.confidence is not None:

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import irg_bench
 from irg_bench import ChatRequest
+from irg_bench.errors import InputError
 from irg_bench.games.grounding import baselines, siglip
 from irg_bench.games.grounding.utterances import leak
 from irg_bench.games.grounding.vocabulary import contexts
@@ -49,7 +50,7 @@ QUESTIONS = {
         | Is it short-legged? | Is the dog's tail straight and low? | Is it missing a collar?""",
     ("dogs", "No"): """Is it wearing a collar? | Is its collar red? | Are the ears pointy?
         | Does it have a curly tail? | Is it facing to the right? | Is the coat plain?""",
-    ("dogs", "Unclear"): """Does it have white spots? | Is its tail on the left? | Is it happy?
+    ("dogs", "Unclear"): """Does it have white spots? | Is it happy?
         | Does it have a black nose? | Is its body long? | Are the ears white?""",
     ("tangrams", "Yes"): """Is the head a diamond? | Is there a diamond on top?
         | Is the body an upside-down triangle? | Is the parallelogram on the left side?
@@ -79,8 +80,15 @@ def test_the_scripted_director_answers_what_it_can_and_no_more(context, expected
         ("Is it yellow?", "No. It has a green body."),
         ("Is it round or rectangular?", "It has a round bowl shape."),
         ("Is it yellow? Is it round?", "It has a green body and a round bowl shape."),
-        ("Is the bow made of silk?", "I cannot say. It has a red bow."),
+        ("Is the bow made of silk?", "Unclear. What I can tell you is that it has a red bow."),
         ("Can you tell me more?", "A tall dog"),
+        ("Can you tell me more about the bow?", "It has a red bow."),
+        ("Can you describe it in more detail, apart from the red bow?", "A tall dog"),
+        ("What else can you tell me besides the bow?", "A tall dog"),
+        ("What is the bow made of, silk?", "Unclear. What I can tell you is that it has a red bow"),
+        ("Is the handle one tall arch or two small loops?", "It has two small side handles."),
+        ("Does it have a lid, and which way does the weave run?", "It has a criss-cross weave"),
+        ("I see two with a bow. What colour is yours?", "It has a green body."),
         ("Is it heavy?", "Unclear."),
     ],
 )
@@ -135,29 +143,51 @@ def test_siglip_finds_the_picture_that_a_text_names():
     assert siglip.chances("A basket. " + "It is woven. " * 40, pictures)[1] > 0.9
 
 
+def play_own_images(folder, matcher, **options):
+    rows = [{"file_name": f"{n}.png", "description": f"Thing {n}"} for n in range(2)]
+    for number in range(2):
+        picture(number).save(folder / f"{number}.png")
+    (folder / "metadata.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    return irg_bench.play(
+        game="grounding",
+        players={"matcher": matcher},
+        targets=folder,
+        out=folder / "run",
+        progress=False,
+        **options,
+    )
+
+
+def test_a_baseline_whose_model_is_missing_stops_the_run_and_gives_no_score(tmp_path, monkeypatch):
+    monkeypatch.setattr(siglip, "MODEL", "no/such/model")
+    run = play_own_images(tmp_path, "siglip")
+    assert "no/such/model" in run.stopped
+    assert run.score()["score"] is None
+
+
 @pytest.mark.parametrize(
     ("matcher", "protocol", "message"),
     [
-        ("siglip", "static", "no/such/model"),
-        ("siglip", "none", "--protocol static"),
-        ("scripted", "static", "these targets have none"),
+        ("scripted", "static", "these targets have none.*Give --matcher a model"),
+        ("random", "none", "could never say No. Give --director a model"),
     ],
 )
-def test_a_baseline_that_cannot_play_stops_the_run_and_gives_no_score(
-    tmp_path, monkeypatch, matcher, protocol, message
+def test_a_baseline_that_needs_attributes_is_refused_before_any_call(
+    tmp_path, matcher, protocol, message
 ):
-    monkeypatch.setattr(siglip, "MODEL", "no/such/model")
-    rows = [{"file_name": f"{n}.png", "description": f"Thing {n}"} for n in range(2)]
-    for number in range(2):
-        picture(number).save(tmp_path / f"{number}.png")
-    (tmp_path / "metadata.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    run = irg_bench.play(
-        game="grounding",
-        players={"matcher": matcher},
-        protocol=protocol,
-        targets=tmp_path,
-        out=tmp_path / "run",
-        progress=False,
-    )
-    assert message in run.stopped
-    assert run.score()["score"] is None
+    with pytest.raises(InputError, match=message):
+        play_own_images(tmp_path, matcher, protocol=protocol)
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_baseline_that_needs_a_description_is_refused_where_there_is_none(tmp_path):
+    with pytest.raises(InputError, match="--protocol static"):
+        irg_bench.play(
+            game="grounding", players={"matcher": "siglip"}, protocol="none", out=tmp_path
+        )
+
+
+@pytest.mark.parametrize("protocol", ["full", "partial"])
+def test_a_director_that_can_only_repeat_descriptions_is_warned_of(tmp_path, protocol):
+    with pytest.warns(UserWarning, match="only confirm or repeat.*Give --director a model"):
+        assert play_own_images(tmp_path, "random", protocol=protocol).score()["score"] is not None

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from irg_bench.games.grounding.game import GAME
-from tests.games.grounding.table import answers, ask, choose, play, small_round
+from tests.games.grounding.table import answers, ask, choose, play, release, small_round
 from tests.toys import picture
 
 ROUND = small_round((4, 1, 0, 3, 2), 8)
@@ -92,6 +92,20 @@ def test_questions_and_accuracy_by_turn():
     assert GAME.view(played.episode)[2].text.splitlines() == [
         *("Matcher: Is it plain?", "Director: Yes", "Matcher: Is it wet?", "Director: Unclear")
     ]
+
+
+@pytest.mark.parametrize("protocol", ["none", "partial", "full"])
+def test_a_question_that_the_director_cannot_answer_counts_as_unclear(protocol):
+    dogs = next(target for target in release("dev") if target.category == "dogs")
+    questions = ["Are its legs muddy?", "Is it happy?", "Is it brown?", "Is it tall?"]
+    played = play(dogs, map(ask, questions), protocol=protocol)
+    assert played.measurement.measures["share_unclear"] == 0.5
+
+
+def test_a_models_unclear_counts_whatever_follows_it():
+    said = ["Unclear, the picture is too small.", "No, though the rest is unclear."]
+    played = play(ROUND, [ask("Is it wet?")] * 2, said, protocol="full")
+    assert played.measurement.measures["share_unclear"] == 0.5
 
 
 def test_change_over_rounds():
