@@ -74,15 +74,12 @@ def asked_about(context: Context, text: str) -> list[Attribute]:
 
 
 def familiar(context: Context, text: str) -> bool:
-    """Whether a question has no word beyond the vocabulary, so that the attributes answer it."""
+    """Whether a question keeps to the words of the attributes it touches, so they answer it."""
     words = context.reworded(words_of(" ".join(utterance(text).sentences)))
-    return _words_known(context).issuperset(filter(str.isalnum, words))
-
-
-@functools.cache
-def _words_known(context: Context) -> frozenset[str]:
-    terms = (term for subject in (context.whole, *context.subjects) for term in subject.known)
-    return ASKING.union(FILLERS, NEGATIONS, context.names, *map(str.split, terms))
+    asked = set(asked_about(context, text))
+    subjects = [s for s in (context.whole, *context.subjects) if asked.intersection(s.attributes)]
+    own = (term.split() for subject in subjects for term in subject.known)
+    return ASKING.union(FILLERS, NEGATIONS, ",()", context.names, *own).issuperset(words)
 
 
 def _touched(context: Context, words: Sequence[str]) -> set[Attribute]:

@@ -31,6 +31,7 @@ ASKING = _set(
     orientation location relative appearance anything"""
 )
 
+_LEADING = FILLERS | NEGATIONS | {"what"}
 _ARTICLES = _set("a an the its your their any some")
 _JOINS = {",": ",", "and": "and", "but": "and", "plus": "and", "while": "and", "or": "or"}
 _VERB = r"(?:is|are|does|do|has|have|can|could|would|what|which|how|where)\b"
@@ -133,7 +134,7 @@ def phrases(words: Iterable[str], names: Collection[str], join: str = "") -> lis
     found, rest = [Phrase(join)], iter(words)
     for word in rest:
         last = found[-1]
-        begun = any(w not in FILLERS and w not in NEGATIONS and w not in names for w in last.words)
+        begun = any(w not in _LEADING and w not in names for w in last.words)
         if word == "(":
             inside = itertools.takewhile(lambda w: w != ")", rest)
             last.aside += [","] * bool(last.aside) + [w for w in inside if w != "("]

@@ -89,6 +89,8 @@ def test_the_scripted_director_answers_what_it_can_and_no_more(context, expected
         ("Is the handle one tall arch or two small loops?", "It has two small side handles."),
         ("Does it have a lid, and which way does the weave run?", "It has a criss-cross weave"),
         ("I see two with a bow. What colour is yours?", "It has a green body."),
+        ("What does it contain?", "It has apples inside."),
+        ("How tall is the bow?", "Unclear. What I can tell you is that it has a red bow."),
         ("Is it heavy?", "Unclear."),
     ],
 )
