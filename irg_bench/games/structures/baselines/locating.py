@@ -1,82 +1,142 @@
-"""From a step to its moves, by finding the one piece and the one place that fit its words."""
+"""From a step to its moves."""
 
-import contextlib
-import itertools
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from irg_bench.games.structures.baselines.steps import Mention, Place, Step
-from irg_bench.games.structures.board import (
-    BRIDGES,
-    SIZE,
-    Board,
-    Cell,
-    Illegal,
-    Piece,
-    covered,
-    landing,
-    stack,
+from irg_bench.games.structures.baselines.site import (
+    Site,
+    Unclear,
+    existing,
+    fits,
+    mention_of,
+    name_of,
 )
-from irg_bench.games.structures.moves import Move, after, is_like
-
-_LINES = range(1, SIZE + 1)
-
-
-class Unclear(Exception):
-    """The message is the question to ask."""
-
-
-@dataclass
-class Site:
-    """The Robot's board while it works through an instruction."""
-
-    board: Board
-    #: Its pieces, the one placed last at the end: "it" and "the nut" mean the latest that fits.
-    order: list[Piece]
-    #: The piece that was last spoken of, even if it has since been removed.
-    focus: Piece | None = None
-
-    def make(self, move: Move) -> None:
-        """Raises `Illegal`."""
-        self.become(after(self.board, move))
-
-    def become(self, board: Board) -> None:
-        new, gone = sorted(board - self.board), sorted(self.board - board)
-        self.board, self.order = board, [p for p in self.order if p in board] + new
-        self.focus = (new or gone)[-1] if new or gone else self.focus
+from irg_bench.games.structures.baselines.spots import is_legal, spot_for
+from irg_bench.games.structures.baselines.steps import Mention, Place, Step
+from irg_bench.games.structures.board import Board, Cell, Piece, at, stack
+from irg_bench.games.structures.moves import Move
 
 
 def moves_for(step: Step, site: Site) -> list[Move]:
     """For any step but undo and clear. Raises `Unclear`."""
     piece = step.piece or Mention()
+    if step.verb == "doubt":
+        raise Unclear("I cannot follow conditions, exceptions or repeats. What is each step?")
     if step.verb in ("remove", "move", "change", "should"):
-        found = _existing(piece, step.place, site, step.level)
-        if step.verb == "should" and not found:
-            described = replace(piece, known=False, colour=piece.colour or step.into.colour)
-            return moves_for(Step("put", described, step.to or step.place), site)
-        if not found:
-            if step.place.exact and step.verb == "remove":  # the game says what is wrong with it
-                cell = step.place.rows[0], step.place.columns[0]
-                return [Move("remove", cell, piece.shape, piece.colour)]
-            raise Unclear(f"I cannot find the {_name(piece)} on my board. Which piece do you mean?")
-        if step.verb == "remove":
-            return [Move("remove", one.cell) for one in _top_first(found, piece, site)]
-        return _altered(found, step, site)
+        return _on_existing(step, piece, site)
+    there = existing(piece, step.place, site, step.level)
+    if step.verb == "note":
+        if there and (piece.shape or step.place.exact):
+            site.attend(there[-1])
+        site.cell = (step.place.rows[0], step.place.columns[0]) if step.place.exact else site.cell
+        return []
     if step.verb is None:
-        there = _existing(piece, step.place, site, step.level)
-        meant = _existing(replace(piece, colour=None), step.place, site, step.level)
+        meant = existing(replace(piece, colour=None), step.place, site, step.level)
         if piece.known and step.colours and meant and not there:  # "the nut is green, not blue"
             return _altered(meant, Step("change", into=Mention(colour=piece.colour)), site)
-        if (there and (step.place.exact or piece.known)) or (piece.known and not step.place):
-            site.focus = there[-1] if there else site.focus
+        placed = step.place.exact or piece.known or not step.place
+        if (there and placed) or (piece.known and not step.place and not piece.colour):
+            if there:
+                site.attend(there[-1])
             return []  # a remark on what is built
-    if piece.known and site.focus and site.focus not in site.board and _fits(site.focus, piece):
-        piece = _described(site.focus)  # "remove the nut and put it at …"
-    return [_put(piece, step.place, site, step.level)]
+    return _added(step, piece, site)
+
+
+def _on_existing(step: Step, piece: Mention, site: Site) -> list[Move]:
+    held = site.focus if site.focus in site.lifted and site.focus not in site.board else None
+    if held and fits(held, piece) and step.place.may_be(Place([held.row], [held.column])):
+        # "Remove the nut and replace it with a screw" removes one piece.
+        new = _become(held, step.into)
+        if (
+            piece.count == 1
+            and step.verb in ("change", "move")
+            and (new != mention_of(held) or step.to)
+        ):
+            return [_put(new, step.to or Place([held.row], [held.column]), site)]
+    found = existing(piece, step.place, site, None if step.verb == "should" else step.level)
+    if step.verb == "should" and not found:
+        wanted = replace(piece, known=False, colour=piece.colour or step.into.colour)
+        return moves_for(Step("put", wanted, step.to or step.place, step.level), site)
+    if not found:
+        if step.place.exact and step.verb == "remove":  # the game says what is wrong with it
+            cell = step.place.rows[0], step.place.columns[0]
+            return [Move("remove", cell, piece.shape, piece.colour)]
+        raise Unclear(f"I cannot find the {name_of(piece)} on my board. Which piece do you mean?")
+    if step.place.relation in ("on", "above") and step.place.others and not step.place.exact:
+        bases = existing(step.place.others[0], Place(), site)[-1:]
+        load = [one for base in bases for one in _with_load(base, site.board)[1:]]
+        found = [one for one in load if one in found] or (found if piece.shape else [])
+        if not found:
+            raise Unclear(f"Which {name_of(piece)} do you mean? Give its row and column.")
+    if piece.count in (2, 3) and len(found) > piece.count:
+        named = [one for one in dict.fromkeys(site.named) if one in found]
+        if len(named) != piece.count and not step.place.exact:
+            raise Unclear("Which pieces do you mean? Give their rows and columns.")
+        found = found[-piece.count :] if step.place.exact else named
+    alike = piece.shape and piece.count == 1 and len({one.cell for one in found}) > 1
+    if alike and step.verb != "should" and not step.place.exact and found[-1] != site.focus:
+        raise Unclear(f"Which {name_of(piece)} do you mean? Give its row and column.")
+    if step.verb == "remove":
+        return [Move("remove", one.cell) for one in _top_first(found, piece, site)]
+    if step.verb == "should" and step.level:
+        level = [one for one in found if one.level == step.level]
+        if not level and not step.to:
+            raise Unclear(f"How do I get the {name_of(piece)} to level {step.level}?")
+        found = level or found
+    return _altered(found, step, site)
+
+
+def _added(step: Step, piece: Mention, site: Site) -> list[Move]:
+    place = step.place
+    lifted = [one for one in site.lifted if fits(one, piece)]
+    if lifted and piece.known:  # "remove the nut and put it at …"
+        piece = mention_of(lifted[-1])
+    misplaced = existing(piece, Place(), site)
+    if step.instead and piece.known and place and misplaced and site.board == site.start:
+        return _moved(misplaced[-1:], place, site)
+    if site.lifted and not place:  # "… and put a red one instead"
+        old = (lifted or site.lifted)[-1]
+        if not lifted and len({one.cell for one in site.lifted}) > 1:
+            raise Unclear(f"In which row and column does the {name_of(piece)} go?")
+        place = Place([old.row], [old.column])
+    if place.relation == "under" and not place.exact:
+        return _slid_under(piece, place, site)
+    move = _put(piece, place, site, step.level)
+    assert move.cell and move.shape
+    held = stack(site.board, move.cell)
+    earlier = [one for one in held if one in site.start]
+    twins = [one for one in earlier if _like(one, one.cell) == move]
+    legal = is_legal(site.board, move.shape, move.cell)
+    if any(one.level == step.level or not (legal or step.level) for one in twins):
+        site.focus = twins[-1]
+        return []  # a step that was built is said again
+    level = len(held) + 1
+    taken = step.level and step.level <= len(earlier) and not place.relation
+    if taken or (legal and step.level and step.level > level):
+        raise Unclear(
+            f"At {at(move.cell)} the {name_of(piece)} would land on level {level}, not "
+            f"{step.level}. What should that cell hold, from the ground up?"
+        )
+    if legal and place.relation == "on" and place.others and not held:
+        raise Unclear(
+            f"There is nothing at {at(move.cell)} for the {name_of(piece)} to lie on. "
+            "What goes there first?"
+        )
+    return [move]
+
+
+def _slid_under(piece: Mention, place: Place, site: Site) -> list[Move]:
+    found = existing(next(iter(place.others), Mention()), Place(), site)
+    if not found or len(found[-1].cells) > 1 or piece.shape == "bridge":
+        raise Unclear(f"In which row and column does the {name_of(piece)} go, and on which level?")
+    upper = found[-1]
+    moves = _rebuilt({upper: _like(upper, upper.cell)}, site.board)
+    moves.insert(len(moves) // 2, _put(piece, Place([upper.row], [upper.column]), site))
+    return moves
 
 
 def height_of(step: Step, site: Site) -> int:
     """The level of the piece that a step speaks of, or 0."""
-    found = _existing(step.piece or Mention(), step.place, site, step.level)
+    found = existing(step.piece or Mention(), step.place, site, step.level)
     return found[-1].level if found else 0
 
 
@@ -87,19 +147,29 @@ def _put(piece: Mention, place: Place, site: Site, level: int | None = None) -> 
         raise Unclear(f"What colour is the {piece.shape}?")
     if not place and level and level > 1:
         place = Place(relation="on")
-    shape, cell = _spot(piece, place, site, level)
+    shape, cell = spot_for(piece, place, site, level)
     return Move("put", cell, shape, piece.colour)
 
 
 def _altered(found: list[Piece], step: Step, site: Site) -> list[Move]:
     old, into = found[-1], step.into
-    was = _described(old)
-    new = Mention(
-        into.shape or was.shape, into.colour or was.colour, into.direction or was.direction
-    )
+    was = mention_of(old)
+    new = _become(old, into)
+    if step.to.relation == "under" and not step.to.exact:
+        if len(_with_load(old, site.board)) > 1 and step.verb == "should":
+            return []
+        raise Unclear(f"To get the {old.name} underneath, what should I remove and put back?")
     if step.verb == "move" or (new == was and step.to):
         return _moved(found if step.piece and step.piece.count > 1 else [old], step.to, site)
-    if into.known and (others := _existing(into, Place(), site)) and others[-1] != old:
+    if step.piece and step.piece.count == 2 and len(found) > 1:
+        if step.verb == "change" and into == Mention():  # "swap them"
+            other = found[-2]
+            return _rebuilt(
+                {old: _like(other, old.cell), other: _like(old, other.cell)}, site.board
+            )
+        if new != was:
+            raise Unclear("What should each of them become? Give its row and column.")
+    if into.known and (others := existing(into, Place(), site)) and others[-1] != old:
         other = others[-1]  # "swap the nut and the washer"
         return _rebuilt({old: _like(other, old.cell), other: _like(old, other.cell)}, site.board)
     if new == was:
@@ -110,6 +180,13 @@ def _altered(found: list[Piece], step: Step, site: Site) -> list[Move]:
     return _rebuilt({old: _put(new, place, site)}, site.board)
 
 
+def _become(old: Piece, into: Mention) -> Mention:
+    was = mention_of(old)
+    return Mention(
+        into.shape or was.shape, into.colour or was.colour, into.direction or was.direction
+    )
+
+
 def _moved(pieces: list[Piece], to: Place, site: Site) -> list[Move]:
     """The place is that of the first of them, and the others keep their distance from it."""
     first = min(pieces)
@@ -117,7 +194,7 @@ def _moved(pieces: list[Piece], to: Place, site: Site) -> list[Move]:
     if to and not to.relation and not to.others:  # what is not said stays as it is
         to = replace(to, down=to.down or (None if to.rows else 0))
         to = replace(to, right=to.right or (None if to.columns else 0))
-    row, column = _spot(_described(first), to, rest)[1]
+    row, column = spot_for(mention_of(first), to, rest)[1]
     down, right = row - first.row, column - first.column
     if not (down or right):
         return []
@@ -149,133 +226,5 @@ def _top_first(found: list[Piece], piece: Mention, site: Site) -> list[Piece]:
     chosen = sorted(found if piece.count > 1 else found[-1:], reverse=True)
     for one in chosen:
         if load := [other for other in _with_load(one, site.board) if other not in chosen]:
-            raise Unclear(f"A {load[0].name} lies on the {one.name}. Should I remove that first?")
+            raise Unclear(f"A {load[0].name} lies on the {one.name}. What should I do with it?")
     return chosen
-
-
-def _existing(piece: Mention, place: Place, site: Site, level: int | None = None) -> list[Piece]:
-    """The pieces that fit, the likeliest last."""
-    found = [
-        one
-        for one in site.order
-        if _fits(one, piece)
-        and any(
-            row in (place.rows or _LINES) and column in (place.columns or _LINES)
-            for row, column in one.cells
-        )
-        and level in (None, one.level)
-    ]
-    if place.exact:
-        return sorted(found)
-    return sorted(found, key=lambda one: one == site.focus)
-
-
-def _fits(piece: Piece, mention: Mention) -> bool:
-    return (
-        is_like(piece.shape, mention.shape)
-        and mention.colour in (None, piece.colour)
-        and piece.shape.startswith(mention.direction or "")
-    )
-
-
-def _spot(piece: Mention, place: Place, site: Site, level: int | None = None) -> tuple[str, Cell]:
-    shapes = [str(piece.shape)]
-    if piece.shape == "bridge":
-        shapes = [shape for shape in BRIDGES if shape.startswith(piece.direction or "")]
-    if place.exact:
-        cell = min(place.rows), min(place.columns)
-        spots = [(shape, cell) for shape in shapes]
-        if piece.shape != "bridge":
-            spots = [(shapes[0], (place.rows[0], place.columns[0]))]
-        spots = [spot for spot in spots if _spans(covered(*spot), place)] or spots
-    elif place:
-        others = _others(place, site)
-        cells = itertools.product(
-            sorted(place.rows)[:1] or _LINES, sorted(place.columns)[:1] or _LINES
-        )
-        spots = [
-            (shape, cell)
-            for cell in cells
-            for shape in shapes
-            if _spans(covered(shape, cell), place) and _related(covered(shape, cell), place, others)
-        ]
-    else:
-        spots = []
-    if level and len(spots) > 1:
-        spots = [spot for spot in spots if len(stack(site.board, spot[1])) == level - 1]
-    if len(spots) > 1 and (place.exact or place.relation):
-        spots = [spot for spot in spots if _legal(site.board, *spot)] or spots
-    if len(spots) == 1:
-        return spots[0]
-    if len({cell for _, cell in spots}) == 1:
-        raise Unclear(f"Is the {_name(piece)} horizontal or vertical?")
-    raise Unclear(f"In which row and column does the {_name(piece)} go?")
-
-
-def _spans(cells: tuple[Cell, ...], place: Place) -> bool:
-    rows, columns = ({cell[axis] for cell in cells} for axis in (0, 1))
-    return set(place.rows) <= rows and set(place.columns) <= columns
-
-
-def _others(place: Place, site: Site) -> list[list[Cell]]:
-    """The cells of each piece that the place is given by."""
-    if not (place.relation or place.down is not None or place.right is not None):
-        return []
-    groups = []
-    for mention in place.others or [Mention()]:
-        found = _existing(mention, Place(), site)
-        if site.focus and site.focus not in site.board and mention == Mention():
-            found = [site.focus]
-        if not found:
-            raise Unclear(
-                f"I cannot find the {_name(mention)} on my board. Which cell do you mean?"
-            )
-        if mention.part and not mention.shape:
-            found = [one for one in found if one.shape in BRIDGES] or found
-        for one in found[-mention.count :]:
-            half = {"left": 0, "upper": 0, "right": -1, "lower": -1}.get(mention.part or "")
-            groups.append(list(one.cells) if half is None else [one.cells[half]])
-    return groups
-
-
-def _related(cells: tuple[Cell, ...], place: Place, others: list[list[Cell]]) -> bool:
-    if not others:
-        return True
-    (top, left), (bottom, right) = cells[0], cells[-1]
-    (first_row, first_column), (last_row, last_column) = others[0][0], others[0][-1]
-    if place.down is not None or place.right is not None:
-        down = place.down if place.down is not None or place.rows else 0
-        across = place.right if place.right is not None or place.columns else 0
-        # "In the same row" alone does not mean the same column too.
-        if not (place.down or place.right) or place.relation:
-            down, across = place.down, place.right
-        if down not in (None, top - first_row) or across not in (None, left - first_column):
-            return False
-    in_row, in_column = first_row <= top <= last_row, first_column <= left <= last_column
-    if place.columns and place.relation in ("above", "below"):
-        in_column = True
-    sides = {
-        "left": in_row and right == first_column - 1,
-        "right": in_row and left == last_column + 1,
-        "above": in_column and bottom == first_row - 1,
-        "below": in_column and top == last_row + 1,
-    }
-    on = all(set(group) & set(cells) for group in others)
-    # "Above" is as often said of a level as of a row.
-    fits = {**sides, "on": on, "beside": any(sides.values()), "above": sides["above"] or on}
-    return fits.get(place.relation or "", True)
-
-
-def _legal(board: Board, shape: str, cell: Cell) -> bool:
-    with contextlib.suppress(Illegal):
-        return bool(landing(board, shape, "red", cell))
-    return False
-
-
-def _described(piece: Piece) -> Mention:
-    direction, _, shape = piece.shape.rpartition(" ")
-    return Mention(shape, piece.colour, direction or None)
-
-
-def _name(piece: Mention) -> str:
-    return " ".join(filter(None, (piece.colour, piece.direction, piece.shape or "piece")))

@@ -9,15 +9,21 @@ from dataclasses import dataclass
 
 from irg_bench.games.episode import Turn
 from irg_bench.games.structures.arguments import Unreadable
-from irg_bench.games.structures.baselines.locating import Site, Unclear, height_of, moves_for
+from irg_bench.games.structures.baselines.answers import amended
+from irg_bench.games.structures.baselines.context import orders
+from irg_bench.games.structures.baselines.locating import height_of, moves_for
+from irg_bench.games.structures.baselines.reading import read_steps
 from irg_bench.games.structures.baselines.repair import repair
-from irg_bench.games.structures.baselines.steps import Step, read_steps
+from irg_bench.games.structures.baselines.site import Site, Unclear
+from irg_bench.games.structures.baselines.steps import Step
 from irg_bench.games.structures.board import EMPTY, Board, Illegal
 from irg_bench.games.structures.moves import MAX_MOVES, History, Move
 from irg_bench.games.structures.replies import read_answer
 from irg_bench.messages import ChatRequest
 
 _LONGEST = 10_000
+# Steps are compared in pairs, so their number is bounded too.
+_MOST_STEPS = 3 * MAX_MOVES
 _CODE = re.compile(r"\w\(|\{")
 _WHAT = "Which piece should I put, in which colour, and in which row and column?"
 
@@ -46,9 +52,10 @@ def scripted(request: ChatRequest) -> str:
             return _lines(moves)
     steps: list[Step] = []
     for said in [*_unanswered(facts["turns"]), instruction]:
-        steps = _amended(steps, read_steps(said[:_LONGEST]), history)
+        stuck, answer = _try(steps, history).stuck, _meant(said, history)
+        steps = amended(steps, stuck, answer, lambda plan: not _try(plan, history).stuck)
     attempt = _try(steps, history)
-    if attempt.question or not steps:
+    if attempt.question or all(step.verb == "note" for step in steps):
         return _ask(attempt.question or _WHAT)
     return _lines(attempt.moves) or "wait()"
 
@@ -68,25 +75,19 @@ def _unanswered(turns: Sequence[Turn]) -> list[str]:
     return waiting
 
 
-def _amended(steps: list[Step], answer: list[Step], history: History) -> list[Step]:
-    """An answer either fills the gap that was asked about, or starts afresh."""
-    stuck = _try(steps, history).stuck
-    if not answer:
-        return steps
-    if not stuck or not stuck.piece or len(answer) > 1:
-        return answer
-    (given,) = answer
-    shape = given.piece.shape if given.piece else None
-    other_verb = given.verb not in (None, "should", "put", stuck.verb)
-    if other_verb or (shape and stuck.piece.shape not in (None, shape)):
-        return answer
-    stuck.complete(given, overrule=True)
-    stuck.piece.colour = next(iter(given.colours), stuck.piece.colour)
+def _meant(message: str, history: History) -> list[Step]:
+    said = read_steps(message) if len(message) <= _LONGEST else []
+    if len(said) > _MOST_STEPS:
+        return []
+    steps = orders(said)
+    if _try(steps, history).stuck and any(step.described for step in said):
+        fuller = orders(said, with_accounts=True)
+        return steps if _try(fuller, history).stuck else fuller
     return steps
 
 
 def _try(steps: Sequence[Step], history: History) -> _Attempt:
-    site = Site(EMPTY, [])
+    site = Site(EMPTY, [], start=history[-1])
     for board in history:
         site.become(board)
     moves: list[Move] = []
