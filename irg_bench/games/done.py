@@ -1,84 +1,90 @@
-"""Telling `DONE`, as models really write it, from a message that only uses the word."""
+"""Telling `DONE`, as models really write it, from a message that only uses the word.
+
+Words beside `DONE` may be a last check or a last correction, and no word list can always tell.
+So a game asks again for a mixed message, and falls back on `is_done` only if it stays mixed.
+"""
 
 import re
 
 _MARKUP = re.compile(
     r"^[ \t]*(?:```|~~~)(?!done\b)[\w-]*[ \t]*$|</?(?:answer|b|strong|code)>|\\(?:boxed|text)"
-    r"|\b(?:(?:final )?answer|status|reply|response)\b[*_]*:"
+    r"|<\|\w+\|>|\b(?:(?:final )?answer|status|reply|response)\b[*_\"]*:"
     r"|\b(?:(?:the|my) (?:final )?answer is|we(?:'re| are)|I(?:'m| am))(?=[ *]{1,3}done\b)",
     re.MULTILINE | re.IGNORECASE,
 )
+_PUNCTUATION = str.maketrans("’。(", "'.-")
 _DECORATION = re.compile(r"[^\w\s.,;:!?—–'-]|_")
 _BREAK = r"[.!?\n,;:—–-]"
 _LAST = re.compile(rf"(^|{_BREAK})[ \t\r']*(done)[\s.!']*$", re.IGNORECASE)
 _FIRST = re.compile(r"\W*(done)[ \t\r']*([.!\n,:—–-])", re.IGNORECASE)
+_CLOSING = re.compile(r"(?<![Nn]ot )(?<!NOT )(?<!n't )(?<!yet )\bDONE[\s.!']*$")
 _APPROVAL = re.compile(
     r"(?<!to )(?<!not )(?<!n't )\bmatch|\b(?:identical|perfect|the same|looks? (?:good|right))"
     r"|\b(?:no (?:more |further )?|nothing (?:\w+ ){1,3})(?:change|correct|fix|add)",
     re.IGNORECASE,
 )
+_VERB = (
+    r"(?:add|adjust|align|bring|cent(?:er|re)|change|colou?r|connect|darken|decrease|delete|draw|"
+    r"enlarge|erase|extend|fill|fix|flip|give|increase|label|lengthen|lighten|lower|make|mirror|"
+    r"move|nudge|paint|place|position|put|raise|recolou?r|redraw|reduce|remove|rename|replace|"
+    r"resize|reverse|rotate|set|shift|shorten|shrink|swap|thicken|turn|use|widen|write)"
+)
+_OPENING = r"(?:^|[.!?,;:\n])[^\w\n]{0,9}(?:(?:now|please|next|then|also|just|and|\w+ly|\d+) ){0,3}"
+# "Colour the roof" is an order, and "colour scheme" is not.
 _ORDER = re.compile(
-    r"\W*(?:(?:now|please|next|then|also|just|and|finally|\d+) )*"
-    r"(?:add|adjust|align|bring|change|colou?r|connect|darken|decrease|delete|draw|enlarge|erase|"
-    r"extend|fill|fix|flip|give|increase|label|lengthen|lighten|lower|make|mirror|move|paint|place|"
-    r"put|raise|recolou?r|redraw|reduce|remove|rename|replace|resize|reverse|rotate|set|shift|"
-    r"shorten|shrink|swap|turn|use|widen|write) (?!no |nothing|and |is |are |match)",
+    rf"{_OPENING}{_VERB} (?:the|an?|it|its|them|all|both|each|every|one|two|three|\d+)\b(?! and\b)"
+    r"|(?<!nothing )(?<!\bI )\b(?:should|must|needs? to) (?:be|say|read) \w|\b(?:is|are) too \w",
     re.IGNORECASE,
 )
-_COMPLAINT = re.compile(
-    r"\b(?:should|must|needs?|missing|too(?= \w)|wrong|but|though|however|except)\b", re.IGNORECASE
-)
-# A complaint's words, used of the check itself or of a result that is right.
-_HARMLESS = re.compile(
-    r"\b(?:should|must|needs? to) (?:reply|respond|answer|compare|check|verify)\b"
-    r"|\bI (?:should|must|need to) say\b|\b(?:as|where) (?:it|they) should\b"
-    r"|\bbut (?:it|they) (?:still )?match",
+_DOUBT = re.compile(
+    rf"{_OPENING}{_VERB} (?!no |nothing|and |is |are |match)|\b(?:should|must|missing|too|wrong|but"
+    r"|though|however|except|otherwise|rather|instead)\b",
     re.IGNORECASE,
 )
-_DENIAL = re.compile(r"\b(?:no|nothing|none)\b|(?:\bnot|n't) (?:need|any)", re.IGNORECASE)
-_CLOSING = re.compile(r"(?<![Nn]ot )(?<!NOT )(?<!n't )(?<!yet )\bDONE[\s.!']*$")
-_MINOR = re.compile(r"\b(?:minor|negligible|tiny|close enough)\b", re.IGNORECASE)
 # A verdict is at an end of a reply, and a reply may be a megabyte long.
 _EDGE = 1000
+
+
+def says_done(text: str) -> bool:
+    """Whether `DONE` stands apart at an end of a reply or closes it, whatever else is said."""
+    return _beside_done(text) is not None
 
 
 def is_done(text: str) -> bool:
     """Whether a visible reply ends the dialogue.
 
-    `DONE` must stand apart, at the start or the end, and the rest must ask for no change. Where
-    it stands less clearly apart, the rest must say that the pictures match.
+    The rest must order no change. Unless `DONE` stands clearly apart, it must also approve.
     """
-    text = _plain(text)
+    if (found := _beside_done(text)) is None:
+        return False
+    rest, apart = found
+    return (apart or bool(_APPROVAL.search(rest))) and not _ORDER.search(rest)
+
+
+def is_mixed(text: str) -> bool:
+    """Whether it says `DONE` beside words that neither plainly approve nor plainly correct."""
+    rest, _ = _beside_done(text) or ("", False)
+    if _APPROVAL.search(rest):
+        return bool(_ORDER.search(rest) or _DOUBT.search(rest))
+    return bool(rest) and not _ORDER.search(rest)
+
+
+def _beside_done(text: str) -> tuple[str, bool] | None:
+    """The other words, if any, and whether `DONE` stands clearly apart from them."""
+    if len(text) > 2 * _EDGE:
+        text = f"{text[:_EDGE]}\n{text[-_EDGE:]}"
+    text = _DECORATION.sub("", _MARKUP.sub(" ", text.translate(_PUNCTUATION))).strip()
     if last := _LAST.search(text):
         rest, word, gap = text[: last.start()], last[2], last[1]
-        apart = gap in ("", "\n") or (word == "DONE" and gap in ".!?")
+        # After a colon it may be a label in the picture.
+        apart = (gap == "\n" and rest.rstrip()[-1:] != ":") or (word == "DONE" and gap in ".!?")
     elif first := _FIRST.match(text):
         rest, word, gap = text[first.end() :], first[1], first[2]
         apart = word == "DONE" and gap in ".!\n"
+    elif closing := _CLOSING.search(text):
+        rest, word, apart = text[: closing.start()], "DONE", False
     else:
-        return False
+        return None
     if not re.search(r"\w", rest):
-        return True
-    return (apart or bool(_APPROVAL.search(rest))) and not _asks_for_a_change(rest)
-
-
-def says_done(text: str) -> bool:
-    """Whether a reply ends the dialogue or closes with `DONE`, whatever else it says."""
-    return is_done(text) or bool(_CLOSING.search(_plain(text)))
-
-
-def _plain(text: str) -> str:
-    if len(text) > 2 * _EDGE:
-        text = f"{text[:_EDGE]}\n{text[-_EDGE:]}"
-    return _DECORATION.sub("", _MARKUP.sub(" ", text.replace("’", "'"))).strip()
-
-
-def _asks_for_a_change(text: str) -> bool:
-    for sentence in re.split(r"[.!?]\s|\n", _HARMLESS.sub("", text)):
-        if any(_ORDER.match(clause) for clause in re.split(r"[,;:]", sentence)):
-            return True
-        if _COMPLAINT.search(sentence) and not (
-            _DENIAL.search(sentence) or _MINOR.search(sentence)
-        ):
-            return True
-    return False
+        return "", True
+    return (rest, apart) if apart or word == "DONE" or _APPROVAL.search(rest) else None

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from irg_bench.games.done import is_done
+from irg_bench.games.done import is_done, is_mixed
 from irg_bench.games.reconstruction.baselines import instalments
 from irg_bench.messages import visible_text
 from irg_bench.tokens import count_tokens, cut_to_budget
@@ -42,6 +42,14 @@ from irg_bench.tokens import count_tokens, cut_to_budget
         "There aren’t any missing parts.\n\nDONE",
         "The answer is DONE.",
         "Great job! We're DONE.",
+        "It matches well. The font is slightly different, but the content is the same.\n\nDONE",
+        "Comparing:\n- Label positions: correct\n- Colour scheme: correct\n\nDONE",
+        "The missing arrow has been added and the wrong label is fixed.\n\nDONE",
+        "Set A and Set B are labelled correctly.\n\nDONE",
+        "DONE (the rendering matches the target)",
+        "The rendering matches the target, so I will reply DONE.",
+        '{"status": "DONE"}',
+        "DONE<|im_end|>",
     ],
 )
 def test_done_is_accepted_as_models_write_it(reply):
@@ -67,12 +75,32 @@ def test_done_is_accepted_as_models_write_it(reply):
         "The bars do not match. Done.",
         "Once the circle is blue, we're done.",
         "The sun is too small.\nDONE",
+        "Almost there. Slightly enlarge the circle. DONE",
+        'The bottom box reads:\n"Done"',
+        "Three columns:\n- To do\n- Doing\n- Done",
         "The label should say Total.\nDONE",
         "",
     ],
 )
 def test_the_word_done_in_a_correction_does_not_end_the_episode(reply):
     assert not is_done(reply)
+
+
+@pytest.mark.parametrize(
+    ("reply", "mixed"),
+    [
+        ("The circle is blue in the target, not red.\n\nDONE", True),
+        ("The third bar is 45 rather than 60. Otherwise identical. DONE", True),
+        ("The bars match. Move the legend up.\nDONE", True),
+        ("**DONE**", False),
+        ("They match now. DONE", False),
+        ("Move the circle left. DONE", False),
+        ("The left half is done, now move the circle.", False),
+        ("Almost done.", False),
+    ],
+)
+def test_done_is_mixed_beside_words_that_neither_just_approve_nor_just_correct(reply, mixed):
+    assert is_mixed(reply) == mixed
 
 
 @pytest.mark.parametrize(

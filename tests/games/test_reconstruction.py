@@ -54,6 +54,16 @@ def test_the_describer_sees_the_dialogue_the_target_and_only_the_latest_renderin
     assert "77 tokens" in first.text
 
 
+def test_done_beside_a_remark_is_asked_for_again_once_and_never_drawn():
+    mixed = "The font differs, but the rest matches.\n\nDONE"
+    for second in ("DONE", mixed):
+        ending, asked, drawn = episode(["A cat.", mixed, second])
+        assert (ending.outcome, len(asked), len(drawn)) == ("done", 3, 1)
+        assert "DONE alone" in asked[2].messages[-1].text
+    *_, drawn = episode(["A cat.", mixed, "Use a serif font.", "DONE"])
+    assert [request.prompt for request in drawn] == ["A cat.", "Use a serif font."]
+
+
 def test_edit_mode_gives_the_last_rendering_and_the_new_instruction():
     *_, drawn = episode(["A cat.", "Bigger."], [Reply("<svg/>", picture(5))], max_turns=2)
     assert (drawn[0].prompt, drawn[0].previous, drawn[0].size) == ("A cat.", None, TARGET.size)

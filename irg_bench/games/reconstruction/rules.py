@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from PIL.Image import Image
 
-from irg_bench.games.asking import ATTEMPTS, GaveUp, ask, missing_image, missing_text
-from irg_bench.games.done import is_done
+from irg_bench.games.asking import ATTEMPTS, GaveUp, ask, missing_image, missing_text, unless_mixed
+from irg_bench.games.done import is_done, is_mixed
 from irg_bench.games.episode import Ending, Turn
 from irg_bench.games.game import Call, Play, derive_seed
 from irg_bench.games.reconstruction.requests import describer_request, generator_request
@@ -69,7 +69,7 @@ class _Table:
             facts = {"description": self.target.description}
             return Call("describer", request, tuple(self.turns), facts)
 
-        return ask(call, missing_text if self.turns else _no_description)
+        return ask(call, unless_mixed(is_mixed) if self.turns else _no_description)
 
     def draw(self, instruction: str) -> Generator[Call, Reply, Image]:
         def call(attempt: int, problem: str) -> Call:

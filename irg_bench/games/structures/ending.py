@@ -5,7 +5,7 @@ Either mistake would turn a win into a loss, so a message that could be both is 
 
 import re
 
-from irg_bench.games.done import is_done, says_done
+from irg_bench.games import done
 
 # Also in a numbered or bulleted list.
 _ORDER = re.compile(
@@ -23,14 +23,14 @@ _READ = 2000
 
 def ends(said: str) -> bool:
     """The best reading of a message that is not asked for again."""
-    return says_done(said) and not _ORDER.search(said[-_READ:])
+    return done.says_done(said) and not _ORDER.search(said[-_READ:])
 
 
 def is_mixed(said: str) -> bool:
     """Whether it says DONE beside words that may be a check of the board, or may be a step."""
-    if not says_done(said):
+    if not done.says_done(said):
         return False
     said = said[-_READ:]
     if _ORDER.search(said):
         return bool(_CHECKED.search(said))
-    return bool(_PIECE.search(said)) or not is_done(said)
+    return bool(_PIECE.search(said)) or done.is_mixed(said) or not done.is_done(said)

@@ -4,7 +4,7 @@ from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias, TypeVar
 
-from irg_bench.games.asking import ATTEMPTS, GaveUp, ask, missing_text
+from irg_bench.games.asking import ATTEMPTS, GaveUp, ask, missing_text, unless_mixed
 from irg_bench.games.done import says_done
 from irg_bench.games.episode import Ending, Outcome, Turn
 from irg_bench.games.game import Call, Play, derive_seed
@@ -26,10 +26,6 @@ RULES_VERSION = 1
 
 _T = TypeVar("_T")
 _Asking: TypeAlias = Generator[Call, Reply, _T]
-_MIXED = (
-    "it said DONE beside other words, so it is unclear whether anything is left to build. If the "
-    "board matches the target, write DONE alone; if not, give the steps without DONE"
-)
 
 
 def play(target: Target, settings: StructuresSettings, seed: int) -> Play:
@@ -100,18 +96,13 @@ class _Table:
         """A message from the role that sees the target. It moves no piece."""
         role = "robot" if self.settings.alone else "programmer"
         dialogue = self._dialogue(None)
-        heard: list[str] = []
 
         def call(attempt: int, problem: str) -> Call:
             return self._call(role, requests.asked_again(dialogue, attempt, problem), attempt)
 
-        def problem_with(reply: Reply) -> str:
-            heard.append(visible_text(reply.text))
-            # Only the first reply: one that keeps to its style must not lose the episode for it.
-            unclear = len(heard) == 1 and self.turns_left and is_mixed(heard[0])
-            return _MIXED if unclear else missing_text(reply)
-
-        reply = yield from ask(call, problem_with if self.turns else _no_instruction)
+        # After the last turn no step can be built, so any DONE is clear.
+        later = unless_mixed(is_mixed) if self.turns_left else missing_text
+        reply = yield from ask(call, later if self.turns else _no_instruction)
         return visible_text(reply.text)
 
     def build(self, instruction: str | None) -> _Asking[Answer]:
