@@ -42,6 +42,9 @@ def print_scores(folder: RunFolder, summary: wording.Summary) -> None:
     for _, headings, cells in wording.breakdowns(folder.game, summary):
         out.print(table(headings, cells))
     out.print(table(wording.USAGE_COLUMNS, wording.usage_rows(summary)))
+    for role, used in summary["usage"].items():
+        if used["truncated"]:
+            out.print(f"{used['truncated']} of the {role}'s replies stopped at its token cap.")
     _print_problems(summary)
 
 

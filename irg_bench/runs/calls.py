@@ -12,7 +12,7 @@ from PIL.Image import Image
 
 from irg_bench.games.game import Call
 from irg_bench.images import image_hash
-from irg_bench.messages import ChatRequest, Reply, Request
+from irg_bench.messages import ChatRequest, Reply, Request, visible_text
 from irg_bench.players.backend import CallFailed, StopRun
 from irg_bench.players.player import Player
 from irg_bench.players.retries import with_retries
@@ -79,6 +79,11 @@ class Caller:
             self._failures[role] = 0
         for warning in reply.warnings:
             self._progress.say_once(f"Warning from the {role}: {warning}")
+        if reply.stop == "length" and visible_text(reply.text):
+            self._progress.say_once(
+                f"Warning: a reply of the {role}'s stopped at its token cap, and is used as far as "
+                "it got. If that is unfinished reasoning, raise max_tokens in a new folder."
+            )
         return reply
 
     def _attempt(self, number: int, call: Call, request: Request) -> Reply:

@@ -52,6 +52,11 @@ class RunFolder:
     def open(cls, path: str | os.PathLike[str]) -> Self:
         file = Path(path) / MANIFEST
         if not file.is_file():
+            if inside := next(file.parent.glob(f"*/{MANIFEST}"), None):
+                raise InputError(
+                    f"{path} is a folder of runs. Give one, such as {inside.parent}, or use "
+                    "irg compare."
+                )
             problem = f"it has no {MANIFEST}" if file.parent.exists() else "it does not exist"
             raise InputError(
                 f"{path} is not a run folder: {problem}. Give the --out folder of irg run."
@@ -80,6 +85,8 @@ class RunFolder:
             lines = [TargetLine.model_validate(line) for line in read_lines(file)]
         except ValidationError:
             lines = []
+        # A run that was killed while it grew has more lines than its manifest knows of.
+        lines = lines[: self.manifest.selection.limit]
         # A shortened list would silently drop episodes from the score.
         if ids_hash([line.id for line in lines]) != self.manifest.selection.ids_hash:
             raise InputError(f"{file} is missing or damaged. Restore it from a copy.")

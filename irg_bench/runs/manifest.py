@@ -39,6 +39,11 @@ class Selection(BaseModel):
     #: The hash of the chosen targets' ids.
     ids_hash: str
 
+    def grows_into(self, other: "Selection") -> bool:
+        """A larger limit, or none, only adds targets after these."""
+        larger = self.limit is not None and (other.limit is None or other.limit > self.limit)
+        return larger and self.category == other.category
+
 
 class Manifest(BaseModel):
     model_config = ConfigDict(frozen=True)
@@ -61,7 +66,8 @@ class Manifest(BaseModel):
     def changes_to(self, new: "Manifest", played: Collection[str]) -> list[str]:
         """What would make `new` another experiment. A role that has not `played` may change."""
         old_facts, new_facts = self._facts(played), new._facts(played)
-        if self.selection.ids_hash != new.selection.ids_hash:
+        same = self.selection.ids_hash == new.selection.ids_hash
+        if not (same or self.selection.grows_into(new.selection)):
             old_facts |= self.selection.model_dump(exclude={"ids_hash"})
             new_facts |= new.selection.model_dump(exclude={"ids_hash"})
             if old_facts == new_facts:
@@ -74,6 +80,7 @@ class Manifest(BaseModel):
             **self.settings,
             "seed": self.seed,
             "split": self.dataset.split,
+            "the number of targets": self.dataset.size,
             "the targets' content hash": self.dataset.content_hash,
             "the prompts' hash (which another irg-bench release may change)": self.prompts_hash,
             **{role: self.players.get(role, {}) for role in sorted(roles)},

@@ -23,6 +23,8 @@ from irg_bench.runs.signals import termination_notices
 from irg_bench.runs.writer import Closed, LogWriter
 
 _SUSPICIOUS = 3
+#: A paid run stops, once, if this many episodes have ended and all were invalid at once.
+_HOPELESS = 10
 
 
 class Runner:
@@ -42,10 +44,11 @@ class Runner:
         self._total = len(folder.target_lines)
         self._at_once = min(concurrency or max(calls_at_once.values()), self._total)
         self._priced = all(player.price for player in players.values())
+        self._paid = not all(player.free for player in players.values())
         self.writer = LogWriter(folder, self._at_once)
         self.caller = Caller(players, calls_at_once, gate, self.writer, progress)
         self._waiting: deque[int] = deque()
-        self._ended = self._invalid_in_a_row = 0
+        self._ended = self._finished = self._invalid_in_a_row = 0
         self._lock = threading.Lock()
         self._crash: BaseException | None = None
 
@@ -81,7 +84,7 @@ class Runner:
                 unfinished.append((log.errors, number))
         # Episodes that keep failing go last, so that they cannot hold up the rest.
         self._waiting.extend(number for _, number in sorted(unfinished))
-        self._ended = self._total - len(unfinished)
+        self._ended = self._finished = self._total - len(unfinished)
         if self.gate.calls:
             self.progress.say(
                 f"Resuming: {self._ended} of {self._total} episodes are finished, "
@@ -131,6 +134,12 @@ class Runner:
         with self._lock:
             nothing = ending.outcome == "invalid" and len(ending.turns) <= ATTEMPTS
             self._invalid_in_a_row = self._invalid_in_a_row + 1 if nothing else 0
+            self._finished += 1
+            if self._paid and self._invalid_in_a_row == self._finished == _HOPELESS:
+                self.gate.close(
+                    f"The first {_HOPELESS} episodes all ended as invalid. {ending.reason} If the "
+                    "setup is at fault, mend it and use a new folder. If not, this run can go on."
+                )
             if self._invalid_in_a_row == _SUSPICIOUS:
                 self.progress.say_once(
                     f"Warning: {_SUSPICIOUS} episodes in a row ended as invalid at once. They "

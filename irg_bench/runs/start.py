@@ -39,12 +39,18 @@ def start(
             raise InputError(f"A model changed during the study: {expected} is now {identities}.")
         manifest = plan.manifest(identities)
         existing = resumable(out, manifest)
-        if existing and all(log.finished for log in existing.logs()):
+        if existing and is_finished(existing, plan):
             progress.say(f"Every episode in {out} is finished already.")
             return existing, None
         prepare(players, identities, progress)
         if existing is None:
             folder = writer.create(out, manifest, plan.targets)
+        elif len(existing.target_lines) < len(plan.targets):
+            progress.say(f"Adding {len(plan.targets) - len(existing.target_lines)} target(s).")
+            grown = {"players": manifest.players, "selection": manifest.selection}
+            folder = writer.extend(
+                existing, existing.manifest.model_copy(update=grown), plan.targets
+            )
         elif existing.manifest.players != manifest.players:
             changed = existing.manifest.model_copy(update={"players": manifest.players})
             folder = writer.with_manifest(out, changed)
@@ -74,6 +80,11 @@ def resumable(out: Path, manifest: Manifest) -> RunFolder | None:
             "Give the earlier values to resume it, or another --out to start anew."
         )
     return folder
+
+
+def is_finished(folder: RunFolder, plan: Plan) -> bool:
+    whole = len(folder.target_lines) == len(plan.targets)
+    return whole and all(log.finished for log in folder.logs())
 
 
 def placed(

@@ -13,7 +13,7 @@ from irg_bench.runs.config import Cell, Common
 from irg_bench.runs.folder import MANIFEST, RunFolder
 from irg_bench.runs.gate import Spent
 from irg_bench.runs.plan import Limits, Plan, make_plan
-from irg_bench.runs.start import placed, prepare, resumable, start
+from irg_bench.runs.start import is_finished, placed, prepare, resumable, start
 
 _FAILED_RUNS = 3
 
@@ -92,7 +92,7 @@ def _check(
             identities |= {(r, cell.players[r]): p.identify() for r, p in players.items()}
         manifest = plan.manifest({r: identities[r, spec] for r, spec in cell.players.items()})
         existing = resumable(out / cell.name, manifest)
-        if not (existing and all(log.finished for log in existing.logs())):
+        if not (existing and is_finished(existing, plan)):
             to_play |= dict.fromkeys(cell.players.items(), cell)
             any_paid |= not all(player.free for player in plan.players.values())
     # Trying a local model means loading it once more, which only money at stake is worth.

@@ -11,7 +11,7 @@ from irg_bench.runs.log import Log
 
 def usage_by_role(roles: Iterable[str], logs: Iterable[Log]) -> dict[str, dict[str, Any]]:
     """Totals as JSON. `cost` is None if any call's price is unknown."""
-    names = ["calls", "failed_attempts", *asdict(Usage())]
+    names = ["calls", "failed_attempts", "truncated", *asdict(Usage())]
     counts = {role: Counter(dict.fromkeys(names, 0)) for role in roles}
     seconds: dict[str, float] = defaultdict(float)
     dollars: dict[str, float] = defaultdict(float)
@@ -23,7 +23,9 @@ def usage_by_role(roles: Iterable[str], logs: Iterable[Log]) -> dict[str, dict[s
             if failure.billed and failure.cost is None:
                 unpriced.add(failure.role)
         for call in log.calls:
-            counts[call.role].update(vars(call.usage), calls=1)
+            counts[call.role].update(
+                vars(call.usage), calls=1, truncated=int(call.stop == "length")
+            )
             seconds[call.role] += call.latency
             dollars[call.role] += call.cost or 0
             if call.cost is None:

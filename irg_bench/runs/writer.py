@@ -81,6 +81,18 @@ def create(path: Path, manifest: Manifest, targets: Sequence[Target]) -> RunFold
     (path / "episodes").mkdir(exist_ok=True)
     for stale in [*path.glob("episodes/*.jsonl"), path / "report.html", path / MANIFEST]:
         stale.unlink(missing_ok=True)
+    return _with_targets(path, manifest, targets)
+
+
+def extend(folder: RunFolder, manifest: Manifest, targets: Sequence[Target]) -> RunFolder:
+    """Add targets after the run's own. Logs go by number, so those must keep their places."""
+    ids = [line.id for line in folder.target_lines]
+    if ids != [target.id for target in targets[: len(ids)]]:
+        raise InputError(f"{folder.path} has its targets in another order. Give another --out.")
+    return _with_targets(folder.path, manifest, targets)
+
+
+def _with_targets(path: Path, manifest: Manifest, targets: Sequence[Target]) -> RunFolder:
     lines = []
     for target in targets:
         fields = {k: v for k, v in vars(target).items() if k != "load_images"}

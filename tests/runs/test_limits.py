@@ -2,6 +2,7 @@ import threading
 
 import pytest
 
+import irg_bench
 from irg_bench import InputError
 from tests import toys
 from tests.servers.loopback import Answer, Fault, Say, in_turn
@@ -38,6 +39,21 @@ def test_max_cost_holds_with_many_calls_in_flight(tmp_path):
     assert (used["describer"]["input_tokens"], used["describer"]["output_tokens"]) == (800, 240)
     assert used["describer"]["seconds"] >= 8 * 0.05
     assert (used["generator"]["images"], used["generator"]["cost"]) == (8, 0)
+
+
+def test_a_paid_run_whose_first_episodes_are_all_invalid_stops_once(tmp_path):
+    options = {"out": tmp_path, "split": "dev", "limit": 12, "concurrency": 1}
+    with OpenAIServer(script=lambda call: Say("", finish="length")) as server:
+        stopped = irg_bench.play(spec(server), "blank", **options)
+        assert "first 10 episodes" in stopped.stopped and len(server.paid) == 30
+        assert irg_bench.play(spec(server), "blank", **options).stopped is None
+
+
+def test_a_reply_cut_at_its_cap_is_used_with_a_warning_and_counted(tmp_path, capsys):
+    with OpenAIServer(script=lambda call: Say("Okay, so I", finish="length")) as server:
+        run = toys.play(tmp_path, spec(server), limit=1)
+    assert "stopped at its token cap" in capsys.readouterr().err
+    assert run.score("ssim")["usage"]["describer"]["truncated"] == 2
 
 
 def test_a_price_given_only_on_resume_counts_the_earlier_calls(tmp_path):

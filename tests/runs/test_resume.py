@@ -89,6 +89,17 @@ def test_a_changed_setting_is_refused_by_name_and_nothing_is_touched(tmp_path, c
     assert {file: file.read_bytes() for file in run.path.rglob("*.json*")} == before
 
 
+def test_a_pilot_grows_into_the_whole_run_without_repeating_a_call(tmp_path):
+    calls, whole = [], toys.play(tmp_path, out="whole")
+    pilot = toys.play(tmp_path, *counting(calls), limit=1)
+    # As if the process had been killed between writing the targets and the manifest.
+    shutil.copy(whole.path / "targets.jsonl", pilot.path)
+    assert len(irg_bench.load_run(pilot.path).episodes) == 1
+    assert len(toys.play(tmp_path, *counting(calls), limit=3).episodes) == 3
+    assert toys.play(tmp_path, *counting(calls)).episodes == whole.episodes
+    assert len(calls) == len(set(calls)) == 16
+
+
 def test_changed_targets_are_refused_and_moved_ones_are_not(tmp_path):
     toys.play(tmp_path, max_calls=3)
     moved = (tmp_path / "pictures").rename(tmp_path / "moved")
