@@ -83,9 +83,11 @@ def align(runs: Sequence[ScoredRun]) -> Study:
         names = _some([folder for condition in thin for folder in condition.folders])
         notices.append(f"Left out, because under half of the targets have a score: {names}.")
     if (everything := len(set().union(*listed))) > len(shared):
+        fewest = groups[min(range(len(groups)), key=lambda number: len(listed[number]))][1]
         notices.append(
             f"The runs differ in their targets. They are compared on the {len(shared)} of "
-            f"{everything} that they share, so scores may differ from those of irg score."
+            f"{everything} that they share, so scores may differ from those of irg score. "
+            f"The fewest are in {_some(fewest)}."
         )
     if moved := sum(len({episode.category for episode in own}) > 1 for own in copies):
         notices.append(

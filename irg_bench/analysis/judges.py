@@ -8,8 +8,8 @@ import numpy as np
 from scipy import stats
 
 from irg_bench.analysis.differences import differences
-from irg_bench.analysis.estimates import Estimate, Values, known, mean
-from irg_bench.analysis.ranking import planned_pairs
+from irg_bench.analysis.estimates import Estimate, Values, known
+from irg_bench.analysis.ranking import headline, planned_pairs
 from irg_bench.analysis.study import Study, Unanswered, on_same_targets
 
 
@@ -51,7 +51,7 @@ def judge_agreement(study: Study, finals: Mapping[str, list[Values]]) -> Judges 
     scores = dict(zip(finals, np.array(shared).swapaxes(0, 1), strict=True))
     if np.isnan(shared).all(axis=(1, 2)).any():
         return Unanswered("an episode in every run that all the judges scored")
-    means = {j: [mean(v, study.strata).within(0, 100) for v in own] for j, own in scores.items()}
+    means = {j: [headline(v, study) for v in own] for j, own in scores.items()}
     values = {judge: np.round([e.value or 0 for e in own], 9) for judge, own in means.items()}
     ranks = {judge: stats.rankdata(-own, method="min") for judge, own in values.items()}
     labels = [study.label(condition) for condition in study.conditions]

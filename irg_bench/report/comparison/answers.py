@@ -354,6 +354,6 @@ def agreement(found: Judges) -> Answer:
             *(Column(judge, "score") for judge in judges),
         ],
         [[p.label, *p.ranks.values(), *p.scores.values()] for p in found.placings],
-        "These ranks cross protocols, and serve only to compare the judges.",
+        "These ranks ignore any difference in protocol, and serve only to compare the judges.",
         detail=len(found.placings) > 8,
     )

@@ -37,8 +37,8 @@ def setup(comparison: Comparison) -> list[tuple[str, str]]:
         if name not in comparison.factors and level != IDLE
     }
     return [
-        ("Runs", f"{runs} in {len(rows)} conditions, on {comparison.targets} targets"),
-        ("Varied", ", ".join(comparison.factors) or "only the seed"),
+        ("Runs", f"{runs} in {len(rows)} condition(s), on {comparison.targets} targets"),
+        ("Varied", ", ".join(comparison.factors) or "nothing, or only the seed"),
         ("Fixed", ", ".join(f"{name} {level}" for name, level in fixed.items()) or wording.NONE),
         ("Judge", wording.judge_label(comparison.judges[0])),
         *(("Also", wording.judge_label(judge)) for judge in comparison.judges[1:]),
