@@ -87,7 +87,8 @@ def check(
     split: Annotated[
         Literal["train", "validation", "test", "all"] | None,
         typer.Option(
-            help="Default: test for a source that the judge or irg was fitted on, else all."
+            help="Default: test for a source that the judge or irg was fitted on, else all. "
+            "Reference images that were fitted on are left out, unless you give train or all."
         ),
     ] = None,
     limit: Limit = None,
@@ -109,7 +110,7 @@ def check(
     from irg_bench.errors import InputError
     from irg_bench.judges import DEFAULT_JUDGE, get_judge
     from irg_bench.judges.cases import read_cases
-    from irg_bench.judges.check import check_cases, check_votes, choose_splits, sample
+    from irg_bench.judges.check import check_cases, check_votes, choose
     from irg_bench.judges.official.fit import PROBE_SEED
     from irg_bench.progress import Progress
     from irg_bench.report.judge_check import print_check
@@ -125,9 +126,8 @@ def check(
         read_cases(probe_table.expanduser()) if probe_table else (),
         make_cases(seed, probes, "test") if probes else (),
     )
-    triplets = load_sources(sources, spanning=True) if sources else []
-    splits = choose_splits(chosen, triplets, split)
-    triplets = sample((t for t in triplets if splits[t.source] in ("all", t.split)), limit)
+    everything = load_sources(sources, spanning=True) if sources else []
+    triplets, facts = choose(chosen, everything, split, limit)
     # Some judges' libraries print as they load.
     with Progress() as progress, contextlib.redirect_stdout(sys.stderr):
 
@@ -138,7 +138,7 @@ def check(
         result: dict[str, Any] = {
             "judge": {"name": chosen.name, "version": chosen.version, "note": chosen.note},
             "probabilities": "own" if hasattr(chosen, "preference") else "fitted to these votes",
-            "votes": {name: {"split": splits[name]} | found for name, found in votes.items()},
+            "votes": {name: facts[name] | found for name, found in votes.items()},
             "probes": check_cases(chosen, cases, report),
         }
     if as_json:

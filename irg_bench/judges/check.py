@@ -1,5 +1,6 @@
 """Holding any judge to people's votes and to known answers."""
 
+import functools
 import itertools
 import statistics
 from collections import defaultdict
@@ -17,7 +18,7 @@ from irg_bench.judges.cache import score_pairs
 from irg_bench.judges.cases import Case, Role
 from irg_bench.judges.judge import Judge
 from irg_bench.judges.official.judge import RELEASES, OfficialJudge, released
-from irg_bench.judges.triplets import Picture, Triplet
+from irg_bench.judges.triplets import Picture, Triplet, reference_hash
 
 Report = Callable[[str], None]
 Item = TypeVar("Item")
@@ -49,19 +50,39 @@ def grouped(items: Iterable[Item], key: Callable[[Item], str]) -> dict[str, list
     return dict(sorted(groups.items()))
 
 
-def choose_splits(judge: Judge, triplets: Sequence[Triplet], wanted: str | None) -> dict[str, str]:
-    """The split to check in each source: `wanted`, or else what no fit has seen.
+def choose(
+    judge: Judge, triplets: Sequence[Triplet], wanted: str | None, most: int | None
+) -> tuple[list[Triplet], dict[str, dict[str, Any]]]:
+    """The triplets to check, and for each source its split and how many a fit has seen.
 
-    Other judges get the official judge's splits, so that their figures compare with its own.
+    Those are left out unless `wanted` is train or all. Other judges get the official judge's
+    triplets, so that their figures compare with its own.
     """
-    fitted = [released(RELEASES[-1]), *([judge] if isinstance(judge, OfficialJudge) else [])]
-    seen = {source for each in fitted for source in each.parameters.fitted_on.triplets}
-    splits = {}
+    judges = [released(RELEASES[-1]), *([judge] if isinstance(judge, OfficialJudge) else [])]
+    origins = [each.parameters.fitted_on for each in judges]
+    references = {name for origin in origins for name in origin.references}
+    is_fitted = functools.cache(lambda picture: reference_hash(picture) in references)
+    chosen, facts = [], {}
     for source, found in grouped(triplets, lambda triplet: triplet.source).items():
-        splits[source] = split = wanted or ("test" if source in seen else "all")
-        if split != "all" and not any(triplet.split == split for triplet in found):
+        split = wanted or ("test" if any(source in o.triplets for o in origins) else "all")
+        in_split = [t for t in found if split in ("all", t.split)]
+        if not in_split:
             raise InputError(f"{source} has no triplets in its {split} split. Try --split all.")
-    return splits
+        kept = [t for t in in_split if wanted in ("train", "all") or not is_fitted(t.reference)]
+        if not kept:
+            raise InputError(
+                f"Nothing of {source} is held out: this judge or irg was fitted on the reference "
+                f"images of all {len(in_split)} triplets ({split} split). Collect votes on other "
+                "targets, or check them all the same with --split all."
+            )
+        few = sample(kept, most)
+        chosen += few
+        facts[source] = {
+            "split": split,
+            "fitted_left_out": len(in_split) - len(kept),
+            "fitted_included": sum(is_fitted(t.reference) for t in few),
+        }
+    return chosen, facts
 
 
 def sample(triplets: Iterable[Triplet], most: int | None) -> list[Triplet]:

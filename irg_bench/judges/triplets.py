@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, Self, TypeAlias
 
-from irg_bench.images import read_image_file
+from irg_bench.images import image_hash, load_image, read_image_file
 
 Split: TypeAlias = Literal["train", "validation", "test"]
 SPLITS: tuple[Split, ...] = ("train", "validation", "test")
@@ -45,6 +45,11 @@ class Triplet:
     def swapped(self) -> Self:
         """The same judgment with the sides exchanged."""
         return replace(self, a=self.b, b=self.a, votes_a=self.votes_b, votes_b=self.votes_a)
+
+
+def reference_hash(picture: Picture) -> str:
+    """How a judge file names a picture: by its pixels, and briefly."""
+    return image_hash(load_image(picture))[:12]
 
 
 def encoded(picture: Picture) -> bytes:

@@ -16,7 +16,11 @@ def print_check(result: Figures) -> None:
     if votes := result["votes"]:
         out.print("\nAgreement with people's majority, with 95% intervals")
         columns = ("Source", "Count", "Accuracy %", "Kappa", "Error", "Raters %")
-        out.print(table(columns, _vote_rows(votes)))
+        figures = table(columns, _vote_rows(votes))
+        figures.collapse_padding = True  # three intervals and a category fit in 80 columns
+        out.print(figures)
+        for line in _fitted_notes(votes):
+            out.print(printable(line))
         out.print("Error: calibration error. Raters: how often two people gave the same answer.")
         if result["probabilities"] != "own":
             out.print("This judge states no probabilities, so they were fitted to these votes.")
@@ -31,11 +35,20 @@ def print_check(result: Figures) -> None:
             out.print(printable(f"{name}: {part['unscored']} unscored and left out. Run it again."))
 
 
+def _fitted_notes(votes: Figures) -> Iterator[str]:
+    why = "this judge or irg was fitted on their reference images"
+    for source, part in votes.items():
+        if count := part["fitted_left_out"]:
+            yield f"{source}: {count} triplet(s) left out, because {why}."
+        if count := part["fitted_included"]:
+            yield f"{source}: {count} triplet(s) here are not held out: {why}."
+
+
 def _cells(figure: Figures, times: int = 100, digits: int = 1) -> tuple[str, str]:
     """A value and its interval."""
     if figure["value"] is None:
         return "–", ""
-    value, *ends = (f"{times * x:.{digits}f}" for x in (figure["value"], *(figure["ci95"] or ())))
+    value, *ends = (f"{times * x:z.{digits}f}" for x in (figure["value"], *(figure["ci95"] or ())))
     return value, " to ".join(ends)
 
 

@@ -48,6 +48,7 @@ def test_figures_that_do_not_exist_are_none():
     assert agreement([], sure)["accuracy"]["value"] is None
     unanimous = [Judged(triplet(1, 0, group), 2, 1) for group in range(5)]
     assert agreement(unanimous, sure)["kappa"] == {"value": None, "ci95": None}
+    assert agreement(unanimous, sure)["accuracy"] == {"value": 1, "ci95": None}
 
 
 def test_raters_agreement_counts_pairs_of_real_people():

@@ -8,14 +8,17 @@ from scipy import special
 
 from dataset_builder import judge_cases, redrawings
 from dataset_builder.categories import CATEGORIES
+from dataset_builder.preferences import load_sources
+from irg_bench.cli.judge import STUDIES
 from irg_bench.images import image_hash, png_bytes
 from irg_bench.judges import Verdict, get_judge
 from irg_bench.judges.cases import Case, read_cases
-from irg_bench.judges.check import check_cases
+from irg_bench.judges.check import check_cases, sample
 from irg_bench.judges.official import fit, measures
 from irg_bench.judges.official.parameters import MEASURES, PROXY_NOTE
 from irg_bench.judges.official.solver import MeasuredCase, MeasuredVotes, solve
-from irg_bench.judges.triplets import Triplet
+from irg_bench.judges.triplets import Triplet, reference_hash
+from irg_bench.report.judge_check import print_check
 from tests.judges.figures import disc
 
 
@@ -126,6 +129,59 @@ def test_check_keeps_to_the_test_split_of_a_source_that_irg_was_fitted_on(irg, s
     options = ("--judge", "ssim", "--probes", 0, "--limit", 3, "--preferences", source, "--json")
     votes = json.loads(irg("judge", "check", *options).stdout)["votes"]["dot_patterns"]
     assert (votes["split"], votes["triplets"]) == ("test", 3)
+
+
+def test_check_knows_what_was_fitted_on_by_its_pixels_whatever_its_name_or_split(
+    irg, tmp_path, few_cases
+):
+    for n, name in enumerate(["old", "new", "a", "b"]):
+        disc(0.2 + n / 5, 0.3, side=64).save(tmp_path / f"{name}.png")
+    disc(0.2, 0.3, side=64).save(tmp_path / "copy.bmp")
+    head = "reference,a,b,votes_a,votes_b,split\n"
+    (tmp_path / "first.csv").write_text(f"{head}old.png,a.png,b.png,3,0,train\n")
+    later = tmp_path / "later.csv"
+    later.write_text(f"{head}copy.bmp,a.png,b.png,3,0,test\nnew.png,a.png,b.png,3,0,test\n")
+    judge = tmp_path / "lab.json"
+    with pytest.warns(UserWarning, match="no triplets for"):
+        irg("judge", "fit", "--preferences", tmp_path / "first.csv", "--out", judge)
+
+    def check(source, *options):
+        given = ("--judge", judge, "--probes", 0, "--preferences", f"mine={source}")
+        return irg("judge", "check", *given, *options)
+
+    def counts(*options):
+        votes = json.loads(check(later, "--json", *options).stdout)["votes"]["mine"]
+        return votes["triplets"], votes["fitted_left_out"], votes["fitted_included"]
+
+    assert counts() == counts("--split", "test") == counts("--limit", 1) == (1, 1, 0)
+    assert counts("--split", "all") == (2, 0, 1)
+    assert "mine: 1 triplet(s) left out" in check(later).stdout
+    assert "mine: 1 triplet(s) here are not held out" in check(later, "--split", "all").stdout
+    nothing = check(tmp_path / "first.csv")
+    assert (nothing.exit_code, "Nothing of mine is held out" in nothing.stderr) == (2, True)
+
+
+def test_the_shipped_judge_names_the_references_of_the_train_splits_and_no_others(shared_data):
+    votes = sample(load_sources([shared_data / "human" / f"{s}.tar.gz" for s in STUDIES]), None)
+    train, held_out = (
+        set(map(reference_hash, {t.reference for t in votes if (t.split == "train") == wanted}))
+        for wanted in (True, False)
+    )
+    assert get_judge("irg-1").parameters.fitted_on.references == tuple(sorted(train))
+    assert not train & held_out
+
+
+def test_the_votes_table_fits_80_columns_and_shows_no_negative_zero(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    share = {"value": 0.5, "ci95": [0.1, 1]}
+    part = {"triplets": 9, "accuracy": share, "rater_agreement": share, "calibration_error": 0.1}
+    part["kappa"] = {"value": -0.001, "ci95": [-0.9, -0.1]}
+    whole = {"split": "all", "unscored": 0, "fitted_left_out": 0, "fitted_included": 0}
+    votes = part | whole | {"by_category": {"function_graph": part, "scene": part}}
+    judge = {"name": "j", "version": "1", "note": ""}
+    print_check({"judge": judge, "votes": {"mine": votes}, "probabilities": "own", "probes": {}})
+    shown = capsys.readouterr().out
+    assert "function_graph" in shown and "-0.90 to -0.10" in shown and "-0.00" not in shown
 
 
 @pytest.mark.parametrize(

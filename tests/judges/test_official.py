@@ -178,6 +178,7 @@ def test_naming_a_judge_loads_no_torch():
         ("dnio", "Did you mean 'dino'"),
         ("irg-2", "Known: .*irg-1"),
         (" ", "empty"),
+        ("openai:gpt-4o,base_url=http://127.0.0.1/v1", "vlm:openai:gpt-4o$"),
         ("irg,device=cpu", "takes no model or options"),
         ("dino:large", "takes no model or options"),
         ("nowhere/mine.json", "Cannot read the judge file"),

@@ -21,7 +21,7 @@ from irg_bench.judges.official.parameters import (
     Parameters,
 )
 from irg_bench.judges.official.solver import MeasuredCase, MeasuredVotes, Values, solve
-from irg_bench.judges.triplets import Picture, Triplet
+from irg_bench.judges.triplets import Picture, Triplet, reference_hash
 
 #: The cases that every fit is constrained by. Checks use other seeds.
 PROBE_SEED = 1
@@ -120,7 +120,13 @@ def fit(
     train = training_votes(triplets)
     terms, spread = solve([_measure_votes(measurer, found) for found in train.values()], cases)
     counts = {source: len(found) for source, found in train.items()}
-    origin = Origin(triplets=counts, probes=len(cases), inputs=measurer.inputs)
+    references = {t.reference for found in train.values() for t in found}
+    origin = Origin(
+        triplets=counts,
+        probes=len(cases),
+        inputs=measurer.inputs,
+        references=tuple(sorted(set(map(reference_hash, references)))),
+    )
     fitted = Parameters(name=name, note=PROXY_NOTE, spread=spread, terms=terms, fitted_on=origin)
     return fitted.model_copy(update={"note": _note(fitted, triplets, measurer)})
 
@@ -145,7 +151,9 @@ def _note(fitted: Parameters, triplets: Sequence[Triplet], measurer: Measurer) -
     if len(held_out) < _ENOUGH_HELD_OUT:
         return PROXY_NOTE
     found = agreement(measurer.judge(fitted, held_out), fitted.preference)
-    if not found["kappa"]["ci95"] or found["kappa"]["ci95"][0] <= 0:
+    kappa = found["kappa"]
+    flawless = kappa["value"] == 1 and found["groups"] > 1  # which leaves no interval
+    if not (flawless or (kappa["ci95"] and kappa["ci95"][0] > 0)):
         return PROXY_NOTE
     return (
         f"agrees with people on {found['accuracy']['value']:.0%} of {len(held_out)} "

@@ -36,7 +36,8 @@ DETAIL_POINTS = 45.0
 STYLE_SHARE = 0.2
 #: The score at which the scale is halfway from falling point for point to lying flat.
 _KNEE = 5.0
-_MOST_BYTES = 1_000_000
+#: Room for the hashes of a million reference images.
+_MOST_BYTES = 20_000_000
 _NAME = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}"
 
 Amount = TypeVar("Amount", float, NDArray[np.float64])
@@ -61,6 +62,8 @@ class Origin(_Record):
     probes: int
     #: A hash of the pairs of images.
     inputs: str
+    #: The `reference_hash` of each reference image. Names and splits change, and these do not.
+    references: tuple[str, ...]
 
 
 class Parameters(_Record):
