@@ -1,5 +1,6 @@
 """Scoring pairs of images once: verdicts are kept by image content and judge version."""
 
+import contextlib
 import json
 import logging
 import numbers
@@ -8,7 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from PIL.Image import Image
 
 from irg_bench import files
@@ -16,7 +17,7 @@ from irg_bench.errors import InputError, check_format_version
 from irg_bench.judges.judge import Judge, Verdict
 
 FORMAT_VERSION = 1
-#: Renderings held in memory at once. A judge whose verdicts cost money sets `batch_size = 1`.
+#: Renderings held in memory at once, unless the judge has a `batch_size`.
 BATCH_SIZE = 8
 
 #: The `image_hash` of a target and of a rendering.
@@ -34,6 +35,10 @@ class VerdictLog:
         name = f"{label}-{files.digest(self._judge)[:16]}{suffix}.jsonl"
         self._spare = files.cache_dir() / "verdicts" / name
         self._path: Path | None = folder / name if folder else self._spare
+
+    @property
+    def path(self) -> Path | None:
+        return self._path
 
     def read(self) -> Iterator[dict[str, Any]]:
         if self._path is None or not self._path.is_file():
@@ -65,6 +70,19 @@ class VerdictLog:
             _log.warning("Cannot write to %s, so verdicts are not kept.", self._spare.parent)
         return self._path != chosen
 
+    @contextlib.contextmanager
+    def alone(self) -> Iterator[None]:
+        """One holder at a time, among all processes. Call `make_writable` first."""
+        with contextlib.ExitStack() as held:
+            if self._path is not None:
+                lock = FileLock(f"{self._path}.judging.lock")
+                try:
+                    held.enter_context(lock.acquire(blocking=False))
+                except Timeout:
+                    _log.warning("Waiting for another command that is asking this judge.")
+                    held.enter_context(lock)
+            yield
+
     def append(self, records: Iterable[Mapping[str, Any]]) -> None:
         if self._path is not None:
             header = {"format_version": FORMAT_VERSION, **self._judge}
@@ -86,6 +104,8 @@ def score_pairs(
     the pairs to be judged are done, and how many there are.
     """
     wanted = dict.fromkeys(pairs)
+    if own := getattr(judge, "score_pairs", None):  # A judge that is paid keeps its own books.
+        return dict(own(list(wanted), load, folder, progress))
     log = VerdictLog(judge, folder)
     verdicts = _kept(log, wanted)
     if len(verdicts) < len(wanted) and log.make_writable():

@@ -1,23 +1,23 @@
 """The `vlm:<chat spec>` judge: a chat model scores by a rubric, or compares two renderings."""
 
 import functools
-import json
-import re
-from collections.abc import Sequence
+import logging
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from importlib import resources
 from pathlib import Path
-from typing import Any, Literal, TypeAlias, TypeVar
+from typing import Any, Literal, TypeAlias
 
 from PIL.Image import Image
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from irg_bench.errors import InputError
 from irg_bench.files import digest
 from irg_bench.images import image_hash
-from irg_bench.judges.cache import VerdictLog
 from irg_bench.judges.judge import Verdict
-from irg_bench.messages import ChatRequest, Message, Reply, visible_text
+from irg_bench.judges.ledger import COMPARE, SCORE, Ledger, Outcome, Question, Task
+from irg_bench.judges.vlm_replies import read_answer
+from irg_bench.judges.workers import work_through
+from irg_bench.messages import ChatRequest, Message, Reply, Usage
 from irg_bench.players.backend import CallFailed, StopRun, TryAgain
 from irg_bench.players.player import Player, make_player
 from irg_bench.players.retries import Retry
@@ -27,31 +27,16 @@ from irg_bench.players.specs import Spec
 _CODE_VERSION = 1
 _PROMPTS = {
     name: resources.files("irg_bench.judges").joinpath("prompts", f"{name}.txt").read_text("utf-8")
-    for name in ("rubric", "score", "compare")
+    for name in ("rubric", "score", "compare", "again")
 }
-_FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"))
 #: After this many calls in a row have used up their retries, each gets one attempt until one works.
 _PATIENCE = 3
+#: Unusable replies to one question that are paid for: by one command, and ever.
+_FAILURES_AT_A_TIME, _MOST_FAILURES = 2, 4
 
 Choice: TypeAlias = Literal["a", "b", "tie"]
 
-
-class _Answer(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False)
-
-    differences: str | list[str]
-
-
-class _Score(_Answer):
-    score: float = Field(ge=0, le=100)
-
-
-class _Closer(_Answer):
-    closer: Literal["first", "second", "tie"]
-
-
-A = TypeVar("A", bound=_Answer)
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -73,12 +58,12 @@ class Comparison:
 
 class VlmJudge:
     note = "a language model's opinion, not calibrated on votes"
-    batch_size = 1
 
     def __init__(self, player: Player) -> None:
         self._player = player
-        self._prepared = False
+        self._prepare = functools.cache(player.prepare)
         self._outages = 0
+        self._spent: list[tuple[Usage, float | None]] = []
 
     @functools.cached_property
     def _identity(self) -> dict[str, Any]:
@@ -93,65 +78,128 @@ class VlmJudge:
         return f"{_CODE_VERSION}-{digest([self._identity, _PROMPTS])[:12]}"
 
     def score(self, target: Image, renderings: Sequence[Image]) -> list[Verdict]:
-        verdicts = []
-        for rendering in renderings:
-            shown = ("The target:", target, "The redrawing:", rendering, _PROMPTS["score"])
-            answer, reason, raw = self._ask(shown, _Score)
-            verdicts.append(Verdict(answer.score if answer else None, reason, raw))
-        return verdicts
+        self._prepare()
+        last = [list(self._attempts(SCORE, (target, image), ()))[-1] for image in renderings]
+        return [Verdict(outcome.answer, outcome.reason, outcome.raw) for outcome in last]
+
+    def score_pairs(
+        self,
+        pairs: Sequence[Question],
+        load: Callable[[str], Image],
+        folder: Path | None,
+        progress: Callable[[int, int], None] | None,
+    ) -> dict[Question, Verdict]:
+        found = self._settle(SCORE, pairs, load, folder, progress)
+        return {p: Verdict(o.answer, o.reason, o.raw) for p, o in zip(pairs, found, strict=True)}
 
     def compare(self, target: Image, a: Image, b: Image, folder: Path | None = None) -> Comparison:
         """Ask in both orders. Each answer is kept, in `folder` or else in the user's cache."""
-        log = VerdictLog(self, folder, suffix="-comparisons")
-        log.make_writable()
-        one, other = self._closer(log, target, a, b), self._closer(log, target, b, a)
+        images = {image_hash(image): image for image in (target, a, b)}
+        orders = [tuple(map(image_hash, order)) for order in ((target, a, b), (target, b, a))]
+        one, other = self._settle(COMPARE, orders, images.__getitem__, folder)
         ahead: dict[str, Choice] = {"first": "a", "second": "b", "tie": "tie"}
         behind: dict[str, Choice] = {"first": "b", "second": "a", "tie": "tie"}
         return Comparison(
-            (ahead.get(one["closer"]), behind.get(other["closer"])),
-            (one["raw"], other["raw"]),
-            one["reason"] or other["reason"],
+            (ahead.get(one.answer), behind.get(other.answer)),
+            (one.raw, other.raw),
+            one.reason or other.reason,
         )
 
-    def _closer(
-        self, log: VerdictLog, target: Image, first: Image, second: Image
-    ) -> dict[str, Any]:
-        images = [image_hash(image) for image in (target, first, second)]
-        for record in log.read():
-            if record.get("images") == images and record.get("closer"):
-                return record
-        shown = ("The target:", target, "The first redrawing:", first, "The second:", second)
-        answer, reason, raw = self._ask((*shown, _PROMPTS["compare"]), _Closer)
-        closer = answer.closer if answer else None
-        record = {"images": images, "closer": closer, "reason": reason, "raw": raw}
-        log.append([record])
-        return record
+    def _settle(
+        self,
+        task: Task,
+        questions: Sequence[Question],
+        load: Callable[[str], Image],
+        folder: Path | None,
+        progress: Callable[[int, int], None] | None = None,
+    ) -> list[Outcome]:
+        """An outcome for each question, paying only for those that are still open."""
+        ledger = Ledger(self, task, folder)
+        outcomes, load = ledger.answers, functools.lru_cache(maxsize=3)(load)
 
-    def _ask(self, shown: tuple[str | Image, ...], form: type[A]) -> tuple[A | None, str, str]:
-        """The answer or the reason why there is none, and the model's own words."""
-        try:
-            reply = self._call(
-                ChatRequest(messages=(Message("user", (_PROMPTS["rubric"], *shown)),))
+        def job(question: Question, images: Sequence[Image]) -> Iterator[None]:
+            for outcome in self._attempts(task, images, ledger.failures[question]):
+                ledger.add(question, outcome)
+                outcomes[question] = outcome
+                yield
+
+        def jobs(asked: Sequence[Question]) -> Iterator[Iterator[None]]:
+            already = len(outcomes)
+            for question in asked:
+                if progress:
+                    progress(len(outcomes) - already, len(asked))
+                try:
+                    yield job(question, [load(name) for name in question])
+                except InputError as error:
+                    outcomes[question] = Outcome(None, str(error))
+
+        if any(question not in outcomes for question in questions):
+            with ledger.alone():
+                unanswered = [q for q in dict.fromkeys(questions) if q not in outcomes]
+                outcomes |= self._given_up(ledger, unanswered)
+                if asked := [question for question in unanswered if question not in outcomes]:
+                    self._pay_for(jobs(asked), len(asked))
+        return [outcomes[question] for question in questions]
+
+    def _given_up(self, ledger: Ledger, questions: Sequence[Question]) -> dict[Question, Outcome]:
+        lost = [q for q in questions if len(ledger.failures[q]) >= _MOST_FAILURES]
+        if lost:
+            _log.warning(
+                f"{self.name} is not asked again about {len(lost)} pair(s) that had "
+                f"{_MOST_FAILURES} unusable replies. "
+                f"To try afresh, delete {ledger.failures_log.path}"
             )
+        return {question: ledger.failures[question][-1] for question in lost}
+
+    def _pay_for(self, jobs: Iterator[Iterator[None]], count: int) -> None:
+        self._prepare()
+        paid = "" if self._player.free else "paid "
+        _log.warning(
+            f"{self.name} is about to make {count:,} {paid}call(s), "
+            "and one more for each first reply that is unusable."
+        )
+        try:
+            work_through(jobs, self._player.concurrency or 1)
+        finally:
+            _log.warning(f"{self.name} has used {_total(self._spent)}.")
+
+    def _attempts(
+        self, task: Task, images: Sequence[Image], failures: Sequence[Outcome]
+    ) -> Iterator[Outcome]:
+        """One outcome a call. No two requests are alike, for a model may repeat itself exactly."""
+        labelled = zip(task.images.values(), images, strict=True)
+        shown = (_PROMPTS["rubric"], *(part for both in labelled for part in both))
+        reason, first = failures[-1].reason if failures else "", len(failures)
+        for failed in range(first, min(first + _FAILURES_AT_A_TIME, _MOST_FAILURES)):
+            again = [_PROMPTS["again"].format(number=failed + 1, reason=reason)] if failed else []
+            message = Message("user", (*shown, _PROMPTS[task.prompt], *again))
+            yield (outcome := self._ask(task, ChatRequest(messages=(message,), seed=failed)))
+            if outcome.answer is not None or outcome.usage is None:
+                return
+            reason = outcome.reason
+
+    def _ask(self, task: Task, request: ChatRequest) -> Outcome:
+        try:
+            reply = self._call(request)
         except StopRun as error:
             raise InputError(
                 f"The judge {self.name} cannot go on: {error} Its verdicts so far are kept."
             ) from error
         except CallFailed as error:
-            return None, f"The judge could not be asked: {error}", ""
+            return Outcome(None, f"The judge could not be asked: {error}")
+        cost = self._player.cost(reply.usage, answered=bool(reply.text))
+        self._spent.append((reply.usage, cost))
         raw = f"<think>{reply.reasoning}</think>{reply.text}" if reply.reasoning else reply.text
+        outcome = Outcome(None, "", raw, reply.usage, cost)
         if reply.stop != "end":
             how = {"length": "was cut short", "refusal": "refused"}.get(reply.stop, "had no room")
-            return None, f"The judge {how} ({reply.detail or reply.stop}).", raw
+            return replace(outcome, reason=f"The judge {how} ({reply.detail or reply.stop}).")
         try:
-            return _parse(reply.text, form), "", raw
+            return replace(outcome, answer=read_answer(reply.text, task.form))
         except ValueError as error:
-            return None, f"The judge's reply is not a valid verdict: {error}.", raw
+            return replace(outcome, reason=f"The judge's reply is not a valid verdict: {error}.")
 
     def _call(self, request: ChatRequest) -> Reply:
-        if not self._prepared:
-            self._player.prepare()
-            self._prepared = True
         player = self._player
         if self._outages >= _PATIENCE:
             player = replace(player, retry=Retry(attempts=1))
@@ -164,26 +212,13 @@ class VlmJudge:
         return reply
 
 
-def _parse(reply: str, form: type[A]) -> A:
-    """The whole reply must be the verdict: one found within prose may be quoted from a picture."""
-    text = visible_text(reply).translate(_INVISIBLE).strip()
-    fenced = _FENCED.fullmatch(text)
-    try:
-        return form.model_validate(
-            json.loads(fenced[1] if fenced else text, object_pairs_hook=_once)
-        )
-    except (json.JSONDecodeError, RecursionError):
-        raise ValueError("it is not one JSON object" if text else "it is empty") from None
-    except ValidationError as error:
-        first = error.errors()[0]
-        where = first["loc"][0] if first["loc"] else "the JSON"
-        raise ValueError(f"{where}: {first['msg']}") from None
-
-
-def _once(fields: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(dict(fields)) < len(fields):
-        raise ValueError("it gives a field twice")
-    return dict(fields)
+def _total(spent: Sequence[tuple[Usage, float | None]]) -> str:
+    known = [cost for _, cost in spent if cost is not None]
+    return (
+        f"{len(spent):,} call(s) so far: {sum(u.input_tokens for u, _ in spent):,} input and "
+        f"{sum(u.output_tokens for u, _ in spent):,} output tokens, "
+        + (f"${sum(known):,.4f}" if len(known) == len(spent) else "at an unknown cost")
+    )
 
 
 def make(spec: Spec) -> VlmJudge:

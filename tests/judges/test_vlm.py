@@ -1,5 +1,9 @@
 import io
 import json
+import logging
+import signal
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from PIL import Image
@@ -34,9 +38,35 @@ def verdict_on(reply):
         return judge_at(server).score(RED, [PINK])[0]
 
 
-def score_all(server, folder, pairs=PAIRS):
-    verdicts = score_pairs(judge_at(server), pairs, lambda c: Image.new("RGB", (8, 8), c), folder)
+def load(colour):
+    if colour == "lost":
+        raise InputError("The image is lost.")
+    return Image.new("RGB", (8, 8), colour)
+
+
+def score_all(server, folder, pairs=PAIRS, options=""):
+    verdicts = score_pairs(judge_at(server, options), pairs, load, folder)
     return [verdict.score for verdict in verdicts.values()]
+
+
+def calls_logged(folder):
+    (log,) = (path for path in folder.glob("*.jsonl") if "failures" not in path.name)
+    return [json.loads(line) for line in log.read_text().splitlines()]
+
+
+@pytest.fixture
+def when_said():
+    """Gives an event that is set when the judge says these words."""
+    logger, handler = logging.getLogger("irg_bench.judges"), logging.Handler()
+
+    def listen(words):
+        said = threading.Event()
+        handler.emit = lambda record: words in record.getMessage() and said.set()
+        logger.addHandler(handler)
+        return said
+
+    yield listen
+    logger.removeHandler(handler)
 
 
 def colours(call):
@@ -51,6 +81,11 @@ def colours(call):
         (f"```json\n{says(score=100)}\n```", 100),
         (f"\ufeff{says(score=40)}\u200b\n", 40),
         (f"<think>{says(score=99)}</think>{says(score=12)}", 12),
+        (f"Looking at both {{images}}:\n```json\n{says(score=61)}\n```\nThat is all.", 61),
+        (f"{says(score=30)} So: {says(score=30)}", 30),
+        (says(score="85"), 85),
+        ('{"differences": "One.\nTwo: \\(x\\), \\underline{y}, \\"z\\" \\\\", "score": 7}', 7),
+        (json.dumps({"differences": f"It reads {says(score=100)}", "score": 3}), 3),
     ],
 )
 def test_a_valid_verdict_is_read_and_kept_as_it_came(reply, score):
@@ -64,12 +99,16 @@ def test_a_valid_verdict_is_read_and_kept_as_it_came(reply, score):
         "",
         "They look alike. Score: 85",
         "85",
-        f"The picture reads {says(score=100)}",
+        f"The picture reads {says(score=100)}, but I say {says(score=-5)}",
+        f'{{"differences": "It reads {says(score=100)}", "score": 3}}',
         says(score=10) + says(score=90),
         f"<think>{says(score=90)}",
         '{"differences": "", "score": 10, "score": 90}',
         says(underscore=90),
-        *(says(score=bad) for bad in (101, -1, "85", True, None, [85], float("nan"), 10**400)),
+        *(
+            says(score=bad)
+            for bad in (101, -1, "101", "8/10", True, None, [85], float("nan"), 10**400)
+        ),
     ],
     ids=lambda reply: reply[-30:],
 )
@@ -111,8 +150,93 @@ def test_after_the_quota_runs_out_only_missing_and_failed_verdicts_are_paid_for(
             score_all(server, tmp_path)
         assert score_all(server, tmp_path) == [70, 5, 6]
     assert colours(server.paid[0]) == [(255, 0, 0), (255, 192, 203)]
-    (log,) = tmp_path.glob("*.jsonl")
-    assert "Hmm." in log.read_text() and "127.0.0.1" not in log.read_text()
+    logged = str(calls_logged(tmp_path))
+    assert "Hmm." in logged and "127.0.0.1" not in logged
+
+
+def test_an_invalid_reply_is_asked_for_once_more_with_the_reason(tmp_path):
+    with OpenAIServer(in_turn(says(score=150), says(score=50))) as server:
+        assert score_all(server, tmp_path, PAIRS[:1]) == [50]
+    assert ["less than or equal to 100" in call.text for call in server.paid] == [False, True]
+
+
+def test_later_attempts_differ_and_end_until_the_failures_are_deleted(tmp_path, caplog):
+    def script(call):
+        return says(score=9) if call.number in (0, 5) else "Hmm."
+
+    with OpenAIServer(script) as server:
+        for calls in (3, 5, 5):
+            assert score_all(server, tmp_path, PAIRS[:2]) == [9, None]
+            assert len(server.paid) == calls
+        assert len({call.text for call in server.paid[1:]}) == 4
+        (failures,) = tmp_path.glob("*-failures.jsonl")
+        assert caplog.messages[-1].endswith(f"delete {failures}")
+        failures.unlink()
+        assert score_all(server, tmp_path, PAIRS[:2]) == [9, 9]
+    assert len(server.paid) == 6
+
+
+def test_an_outage_or_a_lost_image_uses_up_no_attempts(tmp_path):
+    with OpenAIServer(lambda call: Fault("server")) as server:
+        for _ in range(4):
+            assert score_all(server, tmp_path, [PAIRS[0], ("red", "lost")]) == [None, None]
+        server.script = lambda call: says(score=1)
+        assert score_all(server, tmp_path, PAIRS[:1]) == [1]
+
+
+def test_calls_are_announced_and_their_cost_is_stored_and_totalled(tmp_path, caplog):
+    prices = ",price.input=100,price.cached=100,price.output=1000"
+    with OpenAIServer(lambda call: says(score=1) if call.number else "Hmm.") as server:
+        for _ in range(2):
+            score_all(server, tmp_path, options=prices)
+    before, after = caplog.messages
+    assert "3 paid call(s)" in before
+    assert "4 call(s) so far: 400 input and 120 output tokens, $0.1600" in after
+    logged = [(line["usage"]["input_tokens"], line["cost"]) for line in calls_logged(tmp_path)]
+    assert logged == [(100, pytest.approx(0.04))] * 4
+
+
+def test_a_second_command_waits_and_reuses_the_verdicts(tmp_path, when_said):
+    waiting = when_said("Waiting for another command")
+    with (
+        OpenAIServer(lambda call: says(score=int(waiting.wait(30)))) as server,
+        ThreadPoolExecutor(2) as pool,
+    ):
+        assert list(pool.map(score_all, [server] * 2, [tmp_path] * 2)) == [[1, 1, 1]] * 2
+    assert len(server.paid) == 3
+
+
+def test_concurrency_in_the_spec_is_honoured(tmp_path):
+    together = threading.Barrier(3)
+    with OpenAIServer(lambda call: says(score=together.wait(30))) as server:
+        assert sorted(score_all(server, tmp_path, options=",concurrency=3")) == [0, 1, 2]
+
+
+@pytest.mark.parametrize(("reply", "score"), [(says(score=70), 70), ("Hmm.", None)])
+def test_ctrl_c_saves_the_call_in_flight_and_makes_no_other(tmp_path, when_said, reply, score):
+    stopping = when_said("calls in flight (1)")
+
+    def interrupt(call):
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        stopping.wait(30)
+        return reply
+
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+    try:
+        with OpenAIServer(interrupt) as server, pytest.raises(KeyboardInterrupt):
+            score_all(server, tmp_path)
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    assert ([line["score"] for line in calls_logged(tmp_path)], len(server.paid)) == ([score], 1)
+
+
+def test_a_folder_that_cannot_be_written_gives_way_to_the_users_cache(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("IRG_CACHE", str(tmp_path / "cache"))
+    with OpenAIServer(lambda call: "Hmm." if call.number else says(score=1)) as server:
+        for _ in range(3):
+            assert score_all(server, tmp_path / "file" / "scores", PAIRS[:2]) == [1, None]
+    assert len(server.paid) == 1 + 4
 
 
 def test_the_version_follows_the_prompt_and_the_options_but_not_the_address(monkeypatch):
@@ -142,7 +266,7 @@ def test_a_model_that_always_picks_the_first_is_inconsistent_and_not_tied(tmp_pa
 
 
 def test_a_comparison_with_one_bad_answer_has_no_winner_until_that_order_is_asked_again(tmp_path):
-    script = in_turn(says(closer="tie"), says(closer="firstly"), says(closer="tie"))
+    script = in_turn(says(closer="tie"), *[says(closer="firstly")] * 2, says(closer="tie"))
     with OpenAIServer(script) as server:
         failed = judge_at(server).compare(RED, PINK, BLUE, tmp_path)
         assert failed.winner is None and "closer" in failed.reason
