@@ -28,8 +28,9 @@ def find_study(
     folder = out or _usual_folder(runs)
     if not is_study(folder):
         where = f"in {out}" if out else "of these runs"
+        advice = "Give a study's folder" if out else "If you used --out, give that folder"
         raise InputError(
-            f"There is no study {where} yet. Give a study's folder, or collect votes with irg vote."
+            f"There is no study {where} yet. {advice}, or collect votes with irg vote."
         )
     return _with_settings(_of_runs(Study.open(folder), runs), settings)
 
