@@ -72,7 +72,7 @@ class SvgDraw:
             return reply
         try:
             source = find_svg(reply.text, cut_short=reply.stop == "length")
-            return replace(reply, image=self._render(source, request.size))
+            return replace(reply, image=self._render(source, request))
         except UnusableSvg as error:
             return replace(reply, image=None, detail=str(error))
         except CallFailed as error:
@@ -80,12 +80,15 @@ class SvgDraw:
             stop.billed = reply
             raise stop from error
 
-    def _render(self, source: str, size: tuple[int, int]) -> Image:
+    def _render(self, source: str, request: DrawRequest) -> Image:
         """When the machine is at fault, render again; the model need not be asked again."""
+        # Only a first reply is sent back over a part that we cannot draw: most of a picture is
+        # better than none, and we cannot tell which try is the last.
+        attempt = functools.partial(render, source, request.size, whole=not request.retry_reason)
         for patience in (1, 3):
             with contextlib.suppress(CallFailed):
-                return render(source, size, self._options.timeout * patience)
-        return render(source, size, self._options.timeout * 10)
+                return attempt(self._options.timeout * patience)
+        return attempt(self._options.timeout * 10)
 
     def _content(self, request: DrawRequest) -> list[str | Image]:
         content: list[str | Image] = []

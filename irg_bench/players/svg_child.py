@@ -1,14 +1,17 @@
 """The script that renders one SVG: resvg's arguments in as JSON, a PNG out.
 
-It imports nothing of irg-bench, so that it starts in a few hundredths of a second.
+Styles are worked out here too, so that the limits on time and memory cover them.
 """
 
 import contextlib
 import json
 import sys
+from pathlib import Path
 
 #: Written once all is ready, so that any later failure is known to be the drawing's.
 STARTED = b"started\n"
+#: The exit status when standard error lists, as JSON, what would not be drawn.
+INCOMPLETE = 3
 MOST_BYTES = 1_000_000_000
 
 
@@ -29,12 +32,20 @@ def _limit(seconds: float) -> None:
 
 
 def main() -> None:
+    if (home := str(Path(__file__).parents[2])) not in sys.path:  # a checkout, not installed
+        sys.path.insert(0, home)
     import resvg_py
+
+    from irg_bench.players.svg_styling import restyled
 
     job = json.load(sys.stdin.buffer)
     _limit(float(sys.argv[1]))
     sys.stdout.buffer.write(STARTED)
     sys.stdout.buffer.flush()
+    job["svg_string"], missed = restyled(job["svg_string"])
+    if job.pop("whole") and missed:
+        print(json.dumps(sorted(missed)), file=sys.stderr)
+        sys.exit(INCOMPLETE)
     sys.stdout.buffer.write(bytes(resvg_py.svg_to_bytes(**job)))
 
 

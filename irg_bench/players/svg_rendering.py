@@ -9,6 +9,7 @@ import sys
 import threading
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 from PIL.Image import Image
 
@@ -24,9 +25,13 @@ _CORES = threading.Semaphore(
 _FROM_OUTSIDE = {-getattr(signal, name, 0) for name in ("SIGINT", "SIGTERM", "SIGKILL", "SIGHUP")}
 
 
-def render(source: str, size: tuple[int, int], timeout: float) -> Image:
-    """Raises `UnusableSvg` if the drawing is at fault, and `CallFailed` if the machine is."""
-    job = {"svg_string": safe_svg(source, size), "background": "white", "dpi": 96, **_fonts()}
+def render(source: str, size: tuple[int, int], timeout: float, *, whole: bool = False) -> Image:
+    """Raises `UnusableSvg` if the drawing is at fault, and `CallFailed` if the machine is.
+
+    With `whole`, a drawing is also at fault if a browser would show something that we cannot.
+    """
+    safe = safe_svg(source, size)
+    job = {"svg_string": safe, "whole": whole, "background": "white", "dpi": 96, **_fonts()}
     too_slow = UnusableSvg(f"the SVG took more than {timeout:g} s to render")
     try:
         with _CORES:
@@ -45,15 +50,34 @@ def render(source: str, size: tuple[int, int], timeout: float) -> Image:
         raise too_slow from None
     except OSError as error:
         raise CallFailed(f"The SVG renderer did not start: {error}") from error
-    if child.returncode == 0:
-        return load_image(child.stdout.removeprefix(svg_child.STARTED), "The rendered SVG")
     said = child.stderr.decode(errors="replace").strip()
+    if child.returncode in (0, svg_child.INCOMPLETE) and child.stdout:
+        missed = json.loads(said.splitlines()[-1]) if child.returncode else []
+        if whole and (absent := _absent_characters(safe)):
+            missed.insert(0, f"the characters {absent[:20]} (draw them as shapes)")
+        if missed:
+            raise UnusableSvg(f"the SVG uses what cannot be drawn here: {', '.join(missed[:6])}")
+        return load_image(child.stdout.removeprefix(svg_child.STARTED), "The rendered SVG")
     if not child.stdout or child.returncode in _FROM_OUTSIDE:
         raise CallFailed(f"The SVG renderer stopped with status {child.returncode}. {said[-300:]}")
     if "memory allocation" in said or "MemoryError" in said:
         raise UnusableSvg("the SVG needs too much memory to render")
     reason = said.splitlines()[-1][:200] if child.returncode == 1 and said else "resvg crashed"
     raise UnusableSvg(f"the SVG cannot be rendered: {reason}")
+
+
+def _absent_characters(safe: str) -> str:
+    root = ElementTree.fromstring(safe)
+    texts = (e for e in root.iter() if e.tag.endswith(("}text", "}tspan", "}textPath")))
+    used = {c for e in texts for part in (e.text, *(kid.tail for kid in e)) for c in part or ""}
+    return "".join(sorted(c for c in used if c.isprintable() and ord(c) not in _characters()))
+
+
+@functools.cache
+def _characters() -> set[int]:
+    from matplotlib.ft2font import FT2Font
+
+    return {code for file in _fonts()["font_files"] for code in FT2Font(file).get_charmap()}
 
 
 @functools.cache

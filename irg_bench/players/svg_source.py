@@ -12,6 +12,7 @@ from xml.parsers import expat
 from xml.sax.saxutils import escape, quoteattr
 
 from irg_bench.messages import MAX_MESSAGE_BYTES, visible_text
+from irg_bench.players.svg_values import PIXELS
 
 _SVG_TAG = re.compile(r"<svg(?:\s[^<>]*)?/?>|</svg\s*>")
 _HAS_ELEMENT = re.compile(r"<(?!svg\b)[a-z]")
@@ -25,10 +26,6 @@ _FRAGMENT = re.compile(r"#[\w.:-]+")
 _RASTER = re.compile(r"data:image/(?:png|jpe?g|gif|webp);base64,(.*)", re.DOTALL)
 _SIGNATURES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg", b"GIF8": "gif", b"RIFF": "webp"}
 _LENGTH = re.compile(r"(\d{1,9}(?:\.\d+)?)(px|pt|pc|mm|cm|in|)")
-_PIXELS = {"": 1, "px": 1, "pt": 96 / 72, "pc": 16, "mm": 96 / 25.4, "cm": 96 / 2.54, "in": 96}
-# resvg draws every unknown family in the one that it is told is `serif`, which we make a sans.
-_SERIF = re.compile(r"(?<![\w.#-])(?:serif|Times New Roman|Times|Georgia)(?![\w-])")
-_MONO = re.compile(r"(?<![\w.#-])(?:Courier New|Courier|Consolas|Menlo)(?![\w-])")
 
 
 class UnusableSvg(Exception):
@@ -75,9 +72,6 @@ def safe_svg(source: str, size: tuple[int, int]) -> str:
         pairs = "".join(f" {key}={quoteattr(value)}" for key, value in attributes.items())
         written.append(f"<{tag}{pairs}>")
 
-    def text(data: str) -> None:
-        written.append(escape(_with_our_fonts(data) if open_tags[-1] == "style" else data))
-
     def refuse_doctype(*_: object) -> None:
         raise UnusableSvg("the SVG has a DOCTYPE")
 
@@ -86,7 +80,7 @@ def safe_svg(source: str, size: tuple[int, int]) -> str:
     parser.buffer_text = True
     parser.StartElementHandler = start
     parser.EndElementHandler = lambda name: written.append(f"</{open_tags.pop()}>")
-    parser.CharacterDataHandler = text
+    parser.CharacterDataHandler = lambda data: written.append(escape(data))
     parser.StartDoctypeDeclHandler = refuse_doctype
     repaired = _SLIP.sub(_repair, _NOT_XML.sub("", source))
     try:
@@ -114,8 +108,6 @@ def _attributes(tag: str, given: dict[str, str]) -> dict[str, str]:
         if name.rpartition(":")[2] == "href":
             if link := _safe_link(tag, value.strip()):
                 kept["href"] = link
-        elif name in ("font-family", "style"):
-            kept[name] = _with_our_fonts(value)
         elif name == "xml:space" or (":" not in name and name != "xmlns"):
             kept[name] = value
     return kept
@@ -141,15 +133,9 @@ def _root_attributes(given: dict[str, str], size: tuple[int, int]) -> dict[str, 
         "viewBox": given.get("viewBox") or given.get("viewbox") or f"0 0 {width} {height}",
         "width": str(size[0]),
         "height": str(size[1]),
-        # resvg knows only the long form.
-        "style": re.sub(r"\bbackground ?:", "background-color:", given.get("style", "")),
     }
 
 
 def _pixels(length: str | None, otherwise: int) -> float:
     found = _LENGTH.fullmatch((length or "").strip())
-    return (found and float(found[1]) * _PIXELS[found[2]]) or otherwise
-
-
-def _with_our_fonts(css: str) -> str:
-    return _MONO.sub("DejaVu Sans Mono", _SERIF.sub("DejaVu Serif", css))
+    return (found and float(found[1]) * PIXELS[found[2]]) or otherwise

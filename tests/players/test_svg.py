@@ -211,6 +211,14 @@ def test_the_model_revises_its_own_source(shown):
     assert (len(opening.images), len(revision.images)) == (0, shown)
 
 
+def test_a_part_that_cannot_be_drawn_costs_one_more_try_but_never_the_picture():
+    source = document(f"{HALF}<foreignObject><p>Hi</p></foreignObject>")
+    backend = generator(Reply(source), Reply(source))
+    first = backend(DrawRequest(prompt="A flag"))
+    assert first.image is None and "foreignObject" in first.detail
+    assert RED in colours(backend(DrawRequest(prompt="A flag", retry_reason=first.detail)).image)
+
+
 def test_refusal_and_truncation_stay_distinct():
     refusal = Reply(document(), stop="refusal", detail="content_filter")
     cut = Reply(document(document())[:-6], stop="length")
