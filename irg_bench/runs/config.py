@@ -53,10 +53,10 @@ def read_config(path: Path | None, flags: Mapping[str, Any]) -> tuple[Common, li
     flags = {name: value for name, value in flags.items() if value is not None}
     written = read_toml(path) if path else {}
     named = next((value for key, value in written.items() if key.lower() == "game"), None)
-    game = get_game(str(flags.get("game", named or Common().game)))
+    game = get_game(str(flags.get("game", named or Common().game)).lower())
     _check_game(game, [*flags, *written])
     in_file = _by_name(written, game, path)
-    given = in_file | flags
+    given = in_file | flags | {"game": game.name}
     try:
         common = Common(**{k: v for k, v in given.items() if k in Common.model_fields})
     except ValidationError as error:

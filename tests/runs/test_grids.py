@@ -101,7 +101,8 @@ def test_a_local_model_is_loaded_once_for_the_whole_grid(study, monkeypatch):
     ids=["notepad", "powershell"],
 )
 def test_a_config_without_lists_is_one_run_however_it_was_saved(study, tmp_path, encode):
-    assert study(f"Describer = '{DESCRIBE}'\n\nBUDGET = 9 # déjà vu", encode=encode).exit_code == 0
+    text = f"Game = 'Reconstruction'\nDescriber = '{DESCRIBE}'\n\nBUDGET = 9 # déjà vu"
+    assert study(text, encode=encode).exit_code == 0
     assert json.loads((tmp_path / "study" / "run.json").read_text())["settings"]["budget"] == 9
 
 

@@ -104,7 +104,7 @@ def test_a_drawing_that_the_machine_cannot_render_is_kept_and_stops_the_run(tmp_
     from irg_bench.players import svg
     from irg_bench.players.backend import CallFailed
 
-    def render(source, size, timeout):
+    def render(source, size, timeout, whole=False):
         if "rect" in source:
             raise CallFailed("The renderer was killed.")
 
