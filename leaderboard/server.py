@@ -1,6 +1,7 @@
 """The board's web server."""
 
 import contextlib
+import importlib
 import os
 import shutil
 import socket
@@ -56,6 +57,7 @@ def serve(
 
 def make_app(board: Board) -> FastAPI:
     warnings.filterwarnings("ignore", "SSR mode is not supported")  # said even when it is off
+    importlib.import_module("matplotlib.pyplot")  # or Gradio would, while the first visitor waits
     app = FastAPI(openapi_url=None)
     app.include_router(router(board))
     gradio.mount_gradio_app(
