@@ -56,7 +56,7 @@ def read_config(path: Path | None, flags: Mapping[str, Any]) -> tuple[Common, li
     game = get_game(str(flags.get("game", named or Common().game)).lower())
     _check_game(game, [*flags, *written])
     in_file = _by_name(written, game, path)
-    given = in_file | flags | {"game": game.name}
+    given: dict[str, Any] = in_file | flags | {"game": game.name}
     try:
         common = Common(**{k: v for k, v in given.items() if k in Common.model_fields})
     except ValidationError as error:
