@@ -123,13 +123,14 @@ class Board:
             return row
         raise InputError(f"The board has no entry {id[:40]!r}. irg leaderboard show lists the ids.")
 
-    def find(self, typed: str) -> Row:
-        """By the start of its id, as the pages' menus show it, or by its archive's content id."""
+    def whole_id(self, typed: str) -> str:
+        """From its start, as the pages' menus show it, or from its archive's content id."""
         start = typed.strip().lower()[:16]
-        fitting = [id for id in self.standings().rows if id.startswith(start)]
-        if len(start) >= _SHORTEST_ID and len(fitting) > 1:
+        ids = self.standings().rows if len(start) >= _SHORTEST_ID else ()
+        fitting = [id for id in ids if id.startswith(start)]
+        if len(fitting) > 1:
             raise InputError(f"{start} could be {' or '.join(fitting)}. Give the whole id.")
-        return self.row(fitting[0] if fitting and len(start) >= _SHORTEST_ID else typed)
+        return fitting[0] if fitting else self.row(typed).entry.id
 
     def episode_scores(self, scores: Scores) -> list[EpisodeScore]:
         return self.store.read(scores.file(".episodes"), EpisodeScores).episodes

@@ -48,6 +48,11 @@ class Welch:
         return Estimate(self.value, (self.value - reach, self.value + reach))
 
     @property
+    def cautious(self) -> Estimate:
+        """With no interval where the values are all equal, which does not make them certain."""
+        return self.estimate if self.error > 1e-9 else Estimate(self.estimate.value)
+
+    @property
     def p(self) -> float | None:
         """Two-sided, against zero. Values with no spread give no test."""
         if not self.freedom or self.error < 1e-9:
@@ -119,8 +124,7 @@ def ratio(counts: Values, totals: Values, strata: Strata) -> Estimate:
         return Estimate(None)
     value = above / below
     fit = stratified(value + (counts - value * totals) / below, strata)
-    # A thing that was never seen, or always, is not thereby certain.
-    return Estimate(value, fit.estimate.ci95 if fit.error > 1e-9 else None)
+    return Estimate(value, fit.cautious.ci95)
 
 
 def count(values: Values) -> int:

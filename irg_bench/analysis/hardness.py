@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from irg_bench.analysis.differences import corrected
-from irg_bench.analysis.estimates import Estimate, Spread, Values, Welch, count, known, welch
+from irg_bench.analysis.estimates import Estimate, Spread, Values, count, known, welch
 from irg_bench.analysis.study import Study, Unanswered, pooled
 
 
@@ -81,8 +81,8 @@ def _groups(cells: Mapping[str, list[Values]]) -> list[Group]:
         Group(
             name,
             sum(map(len, own)),
-            _estimate(welch(own, [1 / len(own)] * len(own), lent)).within(0, 100),
-            _estimate(contrast).within(-100, 100),
+            welch(own, [1 / len(own)] * len(own), lent).cautious.within(0, 100),
+            contrast.cautious.within(-100, 100),
             p,
         )
         for (name, own), contrast, p in zip(
@@ -90,11 +90,6 @@ def _groups(cells: Mapping[str, list[Values]]) -> list[Group]:
         )
     ]
     return sorted(groups, key=lambda group: group.score.value or 0)
-
-
-def _estimate(fit: Welch) -> Estimate:
-    """A few equal scores show no spread, and do not make their mean certain."""
-    return fit.estimate if fit.error > 1e-9 else Estimate(fit.estimate.value)
 
 
 def _spread_within(cells: Sequence[Values]) -> Spread | None:

@@ -136,7 +136,7 @@ def clear(id: IdArgument, store: StoreOption, reason: ReasonOption = "") -> None
     from leaderboard.records import Decision
 
     board = _open(store)
-    id = board.find(id).entry.id
+    id = board.whole_id(id)
     if not board.row(id).flags:
         raise InputError(f"{id} has no flag to clear; it is {board.row(id).status}.")
     board.decide(Decision(action="clear", entry=id, reason=reason))
@@ -155,7 +155,7 @@ def hide(
     from leaderboard.records import Decision
 
     board = _open(store)
-    id = board.find(id).entry.id
+    id = board.whole_id(id)
     board.decide(Decision(action="unhide" if undo else "hide", entry=id, reason=reason))
     print_entry(board.row(id))
 
@@ -173,6 +173,6 @@ def verify(
     from leaderboard import listing, maintenance
 
     board = _open(store)
-    id = board.find(id).entry.id
+    id = board.whole_id(id)
     maintenance.verify(board, id, run.expanduser(), targets)
     listing.print_entry(board.row(id))

@@ -17,7 +17,7 @@ from irg_bench.errors import InputError, check_format_version
 from irg_bench.judges.judge import Judge, Verdict
 
 FORMAT_VERSION = 1
-#: Renderings held in memory at once, unless the judge has a `batch_size`.
+#: Renderings held in memory at once.
 BATCH_SIZE = 8
 
 #: The `image_hash` of a target and of a rendering.
@@ -148,10 +148,9 @@ def _judge_target(
     except InputError as error:
         yield dict.fromkeys(hashes, Verdict(None, str(error)))
         return
-    size: int = getattr(judge, "batch_size", BATCH_SIZE)
-    for start in range(0, len(hashes), size):
+    for start in range(0, len(hashes), BATCH_SIZE):
         batch, images = {}, {}
-        for name in hashes[start : start + size]:
+        for name in hashes[start : start + BATCH_SIZE]:
             try:
                 images[name] = load(name)
             except InputError as error:

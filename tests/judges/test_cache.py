@@ -87,10 +87,10 @@ def test_one_bad_pair_does_not_cost_the_others_their_scores(tmp_path):
 
 
 @pytest.mark.parametrize("stop", [InputError("No quota."), KeyboardInterrupt()])
-def test_paid_verdicts_survive_a_stop_and_scoring_resumes(tmp_path, stop):
+def test_paid_verdicts_survive_a_stop_and_scoring_resumes(tmp_path, stop, monkeypatch):
     judge = RedJudge(special={30: stop})
-    judge.batch_size = 1
-    with pytest.raises(type(stop)):
+    with monkeypatch.context() as patch, pytest.raises(type(stop)):
+        patch.setattr("irg_bench.judges.cache.BATCH_SIZE", 1)
         score_pairs(judge, pairs(10, 20, 30, 40), load, tmp_path)
     again, steps = RedJudge(), []
     result = score_pairs(again, pairs(10, 20, 30, 40), load, tmp_path, lambda *s: steps.append(s))

@@ -104,8 +104,7 @@ class _Message:
         place, heading = step.place, self.heading
         if step.verb in (None, "put"):
             step.level = step.level or heading.level
-            relative = place.relation or place.down is not None or place.right is not None
-            if place.rows or place.columns or not relative:
+            if place.rows or place.columns or not place.relative:
                 inherit(place, heading.place)
         if not step.verb and not step.described and step.piece and not step.piece.known:
             step.verb = heading.verb if place else None

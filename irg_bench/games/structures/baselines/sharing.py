@@ -15,8 +15,7 @@ def share_places(
     _deal_out(pieces)
     for step, following in itertools.pairwise(steps):
         place = following.place
-        relative = place.relation or place.down is not None or place.right is not None
-        if places_lead and following.verb in (None, "put") and not relative:
+        if places_lead and following.verb in (None, "put") and not place.relative:
             inherit(place, step.place)
     # "A washer and a nut at (1, 2)" share the place.
     for following, step in itertools.pairwise(reversed(pieces)):

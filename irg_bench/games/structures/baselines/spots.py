@@ -87,7 +87,7 @@ def _spans(cells: tuple[Cell, ...], place: Place) -> bool:
 
 def _others(place: Place, site: Site) -> list[list[Cell]]:
     """The cells of each piece that the place is given by."""
-    if not (place.relation or place.down is not None or place.right is not None):
+    if not place.relative:
         return []
     groups = []
     for mention in place.others or [Mention()]:

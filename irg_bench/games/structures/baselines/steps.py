@@ -46,6 +46,10 @@ class Place:
         return self != Place()
 
     @property
+    def relative(self) -> bool:
+        return bool(self.relation) or self.down is not None or self.right is not None
+
+    @property
     def exact(self) -> bool:
         return bool(self.rows and self.columns)
 
