@@ -12,15 +12,15 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from dataset_builder.judge_cases import make_cases
 from dataset_builder.preferences import load_sources
+from dataset_builder.probes.judge_cases import make_cases
 from irg_bench.cli.judge import FIT_PROBES
 from irg_bench.judges import get_judge
-from irg_bench.judges.agreement import Judged, resampled_means
-from irg_bench.judges.check import grouped, judge_triplets, sample
-from irg_bench.judges.official import fit
+from irg_bench.judges.calibration import fit
+from irg_bench.judges.calibration.agreement import Judged, resampled_means
+from irg_bench.judges.calibration.check import grouped, judge_triplets, sample
+from irg_bench.judges.calibration.triplets import Triplet
 from irg_bench.judges.official.judge import RELEASES, released
-from irg_bench.judges.triplets import Triplet
 
 LEFT_OUT = "irg, source left out"
 #: For each source, a judge's share of hits, then the same in each resample.

@@ -12,11 +12,11 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from dataset_builder import judge_cases
 from dataset_builder.categories import CATEGORIES
+from dataset_builder.probes import judge_cases
 from irg_bench.judges import get_judge
-from irg_bench.judges.cases import Case, read_cases
-from irg_bench.judges.check import check_cases
+from irg_bench.judges.calibration.cases import Case, read_cases
+from irg_bench.judges.calibration.check import check_cases
 
 COUNTS = {
     "generated": "probes a category",

@@ -18,8 +18,8 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from irg_bench.judges import get_judge
-from leaderboard import views
 from leaderboard.board import Board
+from leaderboard.pages import views
 from leaderboard.records import Conditions, Decision, Entry, JudgeLabel, Scores
 
 CATEGORIES = ("bar_chart", "diagram", "function_graph", "geometry", "photo", "pie_chart", "scene")

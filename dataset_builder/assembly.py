@@ -11,12 +11,12 @@ from typing import TypeAlias
 from filelock import FileLock, Timeout
 
 from dataset_builder.card import CARD, card_text, read_notes
+from dataset_builder.categories.photos import recipes
 from dataset_builder.parts import FORMAT_VERSION, Part, write_part
-from dataset_builder.photos import recipes
 from dataset_builder.preferences import LOCAL_FOLDER, Preferences, build_preferences
 from dataset_builder.target_rows import COLUMNS, PER_CATEGORY, Row, TargetRows
 from irg_bench.errors import InputError, check_format_version
-from irg_bench.files import cache_dir, digest, write_atomic
+from irg_bench.io.files import cache_dir, digest, write_atomic
 from irg_bench.targets.release import dataset_path
 
 #: Passes a split's rows on, given its name and their number.
@@ -65,7 +65,7 @@ def build_dataset(
 
 
 def game_parts(folder: Path, config: str, seed: int | None) -> Iterator[Part]:
-    module = importlib.import_module(f"dataset_builder.{config}")
+    module = importlib.import_module(f"dataset_builder.games.{config}")
     for split, rows in module.splits(seed).items():
         yield write_part(folder, config, split, module.COLUMNS, rows)
 

@@ -10,7 +10,7 @@ import yaml
 
 from dataset_builder.parts import FORMAT_VERSION, Part
 from dataset_builder.preferences import Preferences
-from irg_bench.files import card_path
+from irg_bench.io.files import card_path
 
 CARD = "README.md"
 # The Hub accepts only licence names from its own list; any other is "other".

@@ -11,10 +11,10 @@ import yaml
 
 from dataset_builder.assembly import preference_parts
 from dataset_builder.card import CARD, card_text
+from dataset_builder.categories.photos import recipes
 from dataset_builder.parts import Part
-from dataset_builder.photos import recipes
 from dataset_builder.preferences import build_preferences
-from irg_bench.files import write_atomic
+from irg_bench.io.files import write_atomic
 from irg_bench.targets.release import dataset_path
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from dataset_builder.category import Category, Difficulty, Spec
-from irg_bench.files import digest
+from irg_bench.io.files import digest
 from irg_bench.targets.release import dataset_path
 
 

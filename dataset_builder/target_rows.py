@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 from dataset_builder.categories import CATEGORIES, scene
+from dataset_builder.categories.photos import release_photos
 from dataset_builder.category import Difficulty, Spec
-from dataset_builder.photos import release_photos
 from dataset_builder.specifications import release_digests, seeded, unseen_spec
-from irg_bench.files import digest
+from irg_bench.io.files import digest
 
 Row: TypeAlias = dict[str, Any]
 

@@ -13,10 +13,10 @@ from PIL.Image import Image
 from irg_bench.errors import InputError
 from irg_bench.games.episode import Episode
 from irg_bench.images import ImageSource, image_hash, load_image
+from irg_bench.io.progress import Progress
 from irg_bench.judges import DEFAULT_JUDGE, get_judge
 from irg_bench.judges.cache import score_pairs
 from irg_bench.players.player import PlayerSource
-from irg_bench.progress import Progress
 from irg_bench.runs.folder import RunFolder
 from irg_bench.runs.plan import Limits, make_plan
 from irg_bench.runs.start import start

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+from irg_bench.archive import open_archive
 from irg_bench.errors import InputError
 from irg_bench.judges import DEFAULT_JUDGE, Judge, get_judge
-from irg_bench.runs.archive import open_archive
+from irg_bench.people.voting.votes import pseudonym
 from irg_bench.targets import TargetSet
-from irg_bench.voting.votes import pseudonym
 from leaderboard import limits
 from leaderboard.contents import Contents
 from leaderboard.intake import entry_files, entry_id

@@ -9,12 +9,12 @@ from typing import Any
 
 from PIL.Image import Image
 
+from irg_bench.archive.problems import Problems
+from irg_bench.archive.standard import RANKED_SPLIT, SHIPPED_SPLITS, shipped_targets
+from irg_bench.archive.zips import open_zip
 from irg_bench.games.game import Game
 from irg_bench.games.registry import get_game
 from irg_bench.images import MAX_BYTES, ImageError, image_hash, load_image
-from irg_bench.runs.archive.problems import Problems
-from irg_bench.runs.archive.standard import RANKED_SPLIT, SHIPPED_SPLITS, shipped_targets
-from irg_bench.runs.archive.zips import open_zip
 from irg_bench.targets.target import Target, TargetSet
 from leaderboard.records import Entry, Transcript
 

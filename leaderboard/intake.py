@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from irg_bench.runs.archive import Archive
+from irg_bench.archive import Archive
 from leaderboard.records import Conditions, Entry, Transcript
 from leaderboard.store import Record
 

@@ -3,9 +3,9 @@
 from rich import box
 from rich.table import Column, Table
 
-from irg_bench.report.wording import number, span
-from irg_bench.terminal import console, printable
-from leaderboard import wording
+from irg_bench.io.terminal import console, printable
+from irg_bench.report.formatting import number, span
+from leaderboard.pages import labels
 from leaderboard.ranking import Row, Standings
 from leaderboard.results import why_not_ranked
 
@@ -15,8 +15,8 @@ def print_standings(standings: Standings) -> None:
     if not standings.rows:
         out.print("No entries yet. Add one with: irg leaderboard add FILE.zip --store DIR")
     for table in standings.current:
-        out.print(printable(wording.conditions(table.conditions)))
-        out.print(printable(f"Judge: {wording.judge(table.judge)}"))
+        out.print(printable(labels.conditions(table.conditions)))
+        out.print(printable(f"Judge: {labels.judge(table.judge)}"))
         listed = Table(
             Column("Rank", no_wrap=True),
             Column("Entry", overflow="fold"),
@@ -26,8 +26,8 @@ def print_standings(standings: Standings) -> None:
         )
         for row in table.rows:
             listed.add_row(
-                wording.rank(row),
-                printable(f"{row.entry.title}\n{wording.all_options(row.entry)}".strip()),
+                labels.rank(row),
+                printable(f"{row.entry.title}\n{labels.all_options(row.entry)}".strip()),
                 f"{number(row.summary['score'])}\n{span(row.summary['ci95'])}",
                 f"{row.entry.id}\n{row.trust}",
             )
@@ -42,10 +42,10 @@ def print_entry(row: Row) -> None:
     if row.scores:
         lines.append(
             f"Score {number(row.summary['score'])} (95% interval {span(row.summary['ci95'])}) "
-            f"by {wording.judge(row.scores.judge)}"
+            f"by {labels.judge(row.scores.judge)}"
         )
-    if notice := wording.provisional(row):
+    if notice := labels.provisional(row):
         lines.append(notice)
     if row.rerun:
-        lines.append(wording.rerun(row.rerun))
+        lines.append(labels.rerun(row.rerun))
     console().print(printable("\n  ".join([*lines, *why_not_ranked(row)])))

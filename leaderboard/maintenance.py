@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from irg_bench.archive import Archive, open_archive
+from irg_bench.archive.privacy import REMOVED
 from irg_bench.errors import InputError
+from irg_bench.io.progress import Progress
 from irg_bench.judges import DEFAULT_JUDGE, Judge, get_judge
-from irg_bench.progress import Progress
-from irg_bench.runs.archive import Archive, open_archive
-from irg_bench.runs.archive.privacy import REMOVED
 from irg_bench.runs.folder import RunFolder
 from irg_bench.scoring.episodes import score_episodes
 from irg_bench.scoring.intervals import balanced_mean, grouped, score_interval

@@ -5,12 +5,12 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
-from irg_bench.files import digest
 from irg_bench.games.episode import Episode
 from irg_bench.games.registry import get_game
+from irg_bench.io.files import digest
 from irg_bench.judges import Judge
+from irg_bench.people.voting.pairs import Choice, Pair
 from irg_bench.scoring import episodes
-from irg_bench.voting.pairs import Choice, Pair
 from leaderboard.store import Record
 
 # Ids name files and stand in links, so nothing else may pass for one.

@@ -11,8 +11,8 @@ from PIL.Image import Image
 
 from irg_bench.errors import InputError
 from irg_bench.games.game import Game
+from irg_bench.io.progress import Progress
 from irg_bench.judges import Judge
-from irg_bench.progress import Progress
 from irg_bench.scoring.episodes import score_episodes
 from irg_bench.scoring.summary import Scored, summarise
 from leaderboard.board import Board

@@ -23,7 +23,7 @@ from filelock import BaseFileLock, FileLock
 from pydantic import BaseModel, ConfigDict
 
 from irg_bench.errors import InputError, check_format_version
-from irg_bench.files import digest, write_atomic
+from irg_bench.io.files import digest, write_atomic
 
 FORMAT_VERSION = 1
 WORK = ".work"

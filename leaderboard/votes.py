@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Literal
 
 from irg_bench.errors import InputError
-from irg_bench.files import digest, write_atomic
 from irg_bench.images import png_bytes
+from irg_bench.io.files import digest, write_atomic
+from irg_bench.people.voting.booth import Side
+from irg_bench.people.voting.pairs import Attempt, Choice, Pair, sample_pairs
+from irg_bench.people.voting.settings import Settings
+from irg_bench.people.voting.study import Design, Study, System
+from irg_bench.people.voting.votes import Vote, pseudonym, record_consent, record_vote
 from irg_bench.runs.folder import image_path
-from irg_bench.voting.booth import Side
-from irg_bench.voting.pairs import Attempt, Choice, Pair, sample_pairs
-from irg_bench.voting.settings import Settings
-from irg_bench.voting.study import Design, Study, System
-from irg_bench.voting.votes import Vote, pseudonym, record_consent, record_vote
 from leaderboard import limits
 from leaderboard.board import Board
 from leaderboard.contents import Contents

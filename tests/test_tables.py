@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from irg_bench.errors import InputError
-from irg_bench.tables import read_table
+from irg_bench.io.tables import read_table
 
 COLUMNS = {"file_name": ("image",), "category": ("label",), "rating": ()}
 PLAIN = "file_name,category,rating\na.png,schéma,1.5\nb.png,photo,7\n"

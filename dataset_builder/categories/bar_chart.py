@@ -6,11 +6,11 @@ import random
 
 from PIL.Image import Image
 
+from dataset_builder.categories.charts import look, topics
+from dataset_builder.categories.charts.bars import plot_bars as plot
+from dataset_builder.categories.charts.look import changed, listed, number, swapped
 from dataset_builder.category import Difficulty, Edit, EditKind, Spec, Style
-from dataset_builder.charts import look, topics
-from dataset_builder.charts.bars import plot_bars as plot
-from dataset_builder.charts.look import changed, listed, number, swapped
-from dataset_builder.colours import distance
+from dataset_builder.drawing.colours import distance
 
 #: Each kind with its number of series and its least and most labels.
 KINDS: dict[Difficulty, tuple[tuple[str, int, int, int], ...]] = {

@@ -8,13 +8,13 @@ from collections.abc import Iterator
 import numpy as np
 from PIL.Image import Image
 
+from dataset_builder.categories.charts import exercises, look
+from dataset_builder.categories.charts.curves import coordinate, formula, shape_in_words, trace
+from dataset_builder.categories.charts.graphs import place_labels
+from dataset_builder.categories.charts.graphs import plot_graph as plot
+from dataset_builder.categories.charts.look import changed, listed, number
 from dataset_builder.category import Difficulty, Edit, EditKind, Spec, Style
-from dataset_builder.charts import exercises, look
-from dataset_builder.charts.curves import coordinate, formula, shape_in_words, trace
-from dataset_builder.charts.graphs import place_labels
-from dataset_builder.charts.graphs import plot_graph as plot
-from dataset_builder.charts.look import changed, listed, number
-from dataset_builder.colours import STRONG, different_colour, distance
+from dataset_builder.drawing.colours import STRONG, different_colour, distance
 
 KINDS = {"easy": exercises.EASY, "hard": exercises.HARD}
 

@@ -5,12 +5,12 @@ import random
 
 from PIL.Image import Image
 
+from dataset_builder.categories.charts import look
+from dataset_builder.categories.charts.look import changed, listed, swapped
+from dataset_builder.categories.charts.pies import plot_pies as plot
+from dataset_builder.categories.charts.topics import WHOLES
 from dataset_builder.category import Difficulty, Edit, Spec, Style
-from dataset_builder.charts import look
-from dataset_builder.charts.look import changed, listed, swapped
-from dataset_builder.charts.pies import plot_pies as plot
-from dataset_builder.charts.topics import WHOLES
-from dataset_builder.colours import distance
+from dataset_builder.drawing.colours import distance
 
 #: Each kind with its least and most slices.
 KINDS: dict[Difficulty, tuple[tuple[str, int, int], ...]] = {

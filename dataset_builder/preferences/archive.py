@@ -15,9 +15,9 @@ from functools import partial
 from pathlib import Path
 
 from irg_bench.errors import InputError
-from irg_bench.files import cache_dir, digest
 from irg_bench.images import MAX_BYTES
-from irg_bench.judges.triplets import Triplet
+from irg_bench.io.files import cache_dir, digest
+from irg_bench.judges.calibration.triplets import Triplet
 
 GITHUB = "https://github.com"
 _MAX_READ = 500_000_000

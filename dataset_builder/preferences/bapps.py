@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from irg_bench.errors import InputError
-from irg_bench.judges.triplets import Split, Triplet
+from irg_bench.judges.calibration.triplets import Split, Triplet
 
 # Papers report on `val`, so it is our test split. The number is the raters of each triplet.
 _PARTS: dict[str, tuple[Split, int]] = {"train": ("train", 2), "val": ("test", 5)}

@@ -10,8 +10,8 @@ from pathlib import Path
 from dataset_builder.preferences.sources import load_sources
 from dataset_builder.preferences.stored import LOCAL_FOLDER, OPEN_FOLDER, stored_files, write_file
 from irg_bench.errors import InputError
-from irg_bench.files import digest
-from irg_bench.judges.triplets import SPLITS, Split, Triplet
+from irg_bench.io.files import digest
+from irg_bench.judges.calibration.triplets import SPLITS, Split, Triplet
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 from dataset_builder.preferences.archive import Files, Repository
 from dataset_builder.preferences.ratings import comparisons
 from irg_bench.images import png_bytes
-from irg_bench.judges.triplets import Triplet
+from irg_bench.judges.calibration.triplets import Triplet
 
 _SITTINGS = r"data/dotSim_data/[^/]+\.csv"
 _SIDE = 256

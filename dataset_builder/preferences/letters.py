@@ -6,7 +6,7 @@ from functools import cache
 import resvg_py
 
 from dataset_builder.preferences.archive import Files, Repository
-from irg_bench.judges.triplets import Triplet
+from irg_bench.judges.calibration.triplets import Triplet
 
 _COUNTS = r"data/csv/triplets/[^/]+/[^/]+/[^/]+\.csv"
 

@@ -4,7 +4,7 @@ import json
 from pathlib import PurePosixPath
 
 from dataset_builder.preferences.archive import Files, Repository
-from irg_bench.judges.triplets import Triplet
+from irg_bench.judges.calibration.triplets import Triplet
 
 _ANSWERS = r"data/answers_processed_(?:train|test)\.json"
 _PICTURES = r"data/havran1_ennis_298x298_LDR/[^/]+\.jpg"

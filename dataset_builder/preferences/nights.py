@@ -4,8 +4,8 @@ from pathlib import Path
 
 from dataset_builder.preferences.own_tables import stated_split
 from irg_bench.errors import InputError
-from irg_bench.judges.triplets import Triplet
-from irg_bench.tables import MissingColumnsError, Table, read_table
+from irg_bench.io.tables import MissingColumnsError, Table, read_table
+from irg_bench.judges.calibration.triplets import Triplet
 
 _COLUMNS = ("ref_path", "left_path", "right_path", "right_vote", "votes", "split")
 # As its authors do.

@@ -11,8 +11,8 @@ from pathlib import Path
 from dataset_builder.preferences.licences import allows_republishing
 from dataset_builder.preferences.ratings import comparisons
 from irg_bench.errors import InputError
-from irg_bench.judges.triplets import Split, Triplet
-from irg_bench.tables import Row, Table, read_table
+from irg_bench.io.tables import Row, Table, read_table
+from irg_bench.judges.calibration.triplets import Split, Triplet
 
 _COLUMNS = {
     "reference": ("ref", "target", "anchor", "reference_path", "ref_path"),

@@ -8,7 +8,7 @@ from typing import Any
 
 from dataset_builder.preferences.archive import Files, Repository
 from dataset_builder.preferences.ratings import comparisons
-from irg_bench.judges.triplets import Triplet
+from irg_bench.judges.calibration.triplets import Triplet
 
 # The study has 247 plots. We have verified the first 100 by name, and read no others.
 _PLOTS = 100

@@ -17,10 +17,10 @@ from dataset_builder.preferences.own_tables import read_own_table
 from dataset_builder.preferences.scatterplots import SCATTERPLOTS
 from dataset_builder.preferences.splits import Contents, assign_splits, shuffle_sides, without_leaks
 from dataset_builder.preferences.stored import read_stored, stored_files
-from irg_bench import tables
 from irg_bench.errors import InputError, unknown
-from irg_bench.judges.triplets import SPLITS, Triplet
-from irg_bench.voting import results
+from irg_bench.io import tables
+from irg_bench.judges.calibration.triplets import SPLITS, Triplet
+from irg_bench.people.voting import results
 
 REPOSITORIES = {r.name: r for r in (LETTERS, MATERIALS, SCATTERPLOTS, DOT_PATTERNS)}
 _LOCAL_ONLY: dict[str, Callable[[Path], list[Triplet]]] = {

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from scipy.cluster.hierarchy import DisjointSet
 
-from irg_bench.files import digest
 from irg_bench.images import image_hash, load_image
-from irg_bench.judges.triplets import SPLITS, Picture, Split, Triplet
+from irg_bench.io.files import digest
+from irg_bench.judges.calibration.triplets import SPLITS, Picture, Split, Triplet
 
 # A judge has few parameters, so measuring it needs as many votes as fitting it.
 _SHARES: Mapping[Split, float] = {"train": 0.5, "validation": 0.25, "test": 0.25}

@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from irg_bench.errors import InputError, check_format_version
-from irg_bench.files import cache_dir, digest, write_atomic
-from irg_bench.judges.triplets import SPLITS, Picture, Split, Triplet, encoded
+from irg_bench.io.files import cache_dir, digest, write_atomic
+from irg_bench.judges.calibration.triplets import SPLITS, Picture, Split, Triplet, encoded
 
 FORMAT_VERSION = 1
 #: What may be republished lies in the first folder, and all else in the second.

@@ -35,7 +35,7 @@ app.command()(pack)
 app.command()(submit)
 app.command()(publish)
 app.add_typer(dataset.app, name="dataset")
-app.add_typer(leaderboard.app, name="leaderboard")
+app.add_typer(leaderboard.pages.app, name="leaderboard")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -44,7 +44,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         app(arguments, prog_name="irg")
     except InputError as error:
-        from irg_bench.terminal import printable
+        from irg_bench.io.terminal import printable
 
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)

@@ -34,8 +34,8 @@ def compare(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Compare runs, paired by target: players, turns, categories, budgets, words and judges."""
-    from irg_bench.progress import Progress
-    from irg_bench.report.comparison import compare_folders, print_comparison
+    from irg_bench.compare import compare_folders, print_comparison
+    from irg_bench.io.progress import Progress
 
     check_page_name(output)
     comparison = compare_folders([path.expanduser() for path in folders], judge or [], Progress())
@@ -44,7 +44,7 @@ def compare(
     else:
         print_comparison(comparison)
     if output:
-        from irg_bench.report.comparison.page import write_page
+        from irg_bench.compare.page import write_page
 
         print(write_page(comparison, output.expanduser()), file=sys.stderr if as_json else None)
     if comparison.problems:

@@ -49,14 +49,14 @@ def fit(
     With no --preferences it downloads the four published studies and repeats the shipped fit.
     A fit that is interrupted resumes.
     """
-    from dataset_builder.judge_cases import make_cases
     from dataset_builder.preferences import load_sources
-    from irg_bench.judges.check import sample
-    from irg_bench.judges.official import fit as fitting
+    from dataset_builder.probes.judge_cases import make_cases
+    from irg_bench.io.progress import Progress
+    from irg_bench.io.terminal import printable
+    from irg_bench.judges.calibration import fit as fitting
+    from irg_bench.judges.calibration.check import sample
     from irg_bench.judges.official.judge import RELEASES, released
     from irg_bench.judges.official.parameters import check_destination
-    from irg_bench.progress import Progress
-    from irg_bench.terminal import printable
 
     out = out.expanduser()
     check_destination(out)
@@ -105,14 +105,14 @@ def check(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Measure a judge against people's votes and known-answer probes."""
-    from dataset_builder.judge_cases import make_cases
     from dataset_builder.preferences import load_sources
+    from dataset_builder.probes.judge_cases import make_cases
     from irg_bench.errors import InputError
+    from irg_bench.io.progress import Progress
     from irg_bench.judges import DEFAULT_JUDGE, get_judge
-    from irg_bench.judges.cases import read_cases
-    from irg_bench.judges.check import check_cases, check_votes, choose
-    from irg_bench.judges.official.fit import PROBE_SEED
-    from irg_bench.progress import Progress
+    from irg_bench.judges.calibration.cases import read_cases
+    from irg_bench.judges.calibration.check import check_cases, check_votes, choose
+    from irg_bench.judges.calibration.fit import PROBE_SEED
     from irg_bench.report.judge_check import print_check
 
     if not (sources or probes or probe_table):

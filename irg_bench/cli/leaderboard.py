@@ -37,7 +37,7 @@ def serve(
 ) -> None:
     """Serve the board, and score submissions as they come."""
     try:
-        from leaderboard import server
+        from leaderboard.pages import server
     except ModuleNotFoundError as error:
         raise InputError(
             f"Serving needs {error.name}. Install irg-bench with its extra: irg-bench[leaderboard]"
@@ -54,8 +54,8 @@ def add(
     ] = None,
 ) -> None:
     """Take an archive in and score it, as the web form does."""
-    from irg_bench.progress import Progress
-    from irg_bench.submitting import FIRST_STAYS
+    from irg_bench.archive.submitting import FIRST_STAYS
+    from irg_bench.io.progress import Progress
     from leaderboard.listing import print_entry
     from leaderboard.rescoring import judge_failed, score_entry
 
@@ -95,7 +95,7 @@ def rescore(
     ] = None,
 ) -> None:
     """Score every entry with a judge, then rank by it. Earlier scores are kept."""
-    from irg_bench.terminal import printable
+    from irg_bench.io.terminal import printable
     from leaderboard import listing, maintenance
 
     board = _open(store, create=True)
@@ -112,7 +112,7 @@ def export(
     out: Annotated[Path, typer.Option("--out", "-o", metavar="DIR")] = Path("site"),
 ) -> None:
     """Write the ranking as a static site."""
-    from leaderboard.site import write_site
+    from leaderboard.pages.site import write_site
 
     typer.echo(f"Wrote {write_site(_open(store), out.expanduser())}")
 

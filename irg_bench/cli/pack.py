@@ -10,7 +10,7 @@ from irg_bench.cli.score import RunArgument
 from irg_bench.errors import InputError
 
 if TYPE_CHECKING:
-    from irg_bench.runs.archive import Archive, Submission
+    from irg_bench.archive import Archive, Submission
 
 Answer = Literal["yes", "no"] | None
 
@@ -51,7 +51,7 @@ def pack(
 
 
 def stated(names: list[str] | None, trained: Answer, judged: Answer, notes: str) -> "Submission":
-    from irg_bench.runs.archive import Submission
+    from irg_bench.archive import Submission
 
     by_role: dict[str, str] = {}
     for given in names or []:
@@ -68,7 +68,7 @@ def stated(names: list[str] | None, trained: Answer, judged: Answer, notes: str)
 
 
 def packed(folder: Path, out: Path, submission: "Submission", targets: str | None) -> "Archive":
-    from irg_bench.runs.archive.packing import pack
+    from irg_bench.archive.packing import pack
     from irg_bench.runs.folder import RunFolder
 
     archive = pack(RunFolder.open(folder), out, submission, targets or None)
@@ -81,7 +81,7 @@ def packed(folder: Path, out: Path, submission: "Submission", targets: str | Non
 
 
 def describe(archive: "Archive") -> None:
-    from irg_bench.terminal import printable
+    from irg_bench.io.terminal import printable
 
     submission = archive.submission
     baselines = {role for role, player in archive.manifest.players.items() if player["baseline"]}

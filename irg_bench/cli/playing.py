@@ -8,14 +8,14 @@ from typing import Any, NoReturn
 import typer
 
 from irg_bench.errors import InputError
-from irg_bench.progress import Progress
+from irg_bench.io.progress import Progress
+from irg_bench.io.terminal import printable
 from irg_bench.report.table import print_plans, print_scores
 from irg_bench.runs.config import read_config
 from irg_bench.runs.folder import RunFolder
 from irg_bench.runs.plan import Limits
 from irg_bench.runs.start import start
 from irg_bench.runs.study import make_study, play_study
-from irg_bench.terminal import printable
 
 
 def play_and_report(config: Path | None, flags: Mapping[str, Any], score: bool, dry: bool) -> None:
@@ -72,7 +72,7 @@ def _score_and_report(folders: Sequence[RunFolder], study: Path | None) -> bool:
             print_scores(folder, scores.summary)
             print(f"Report: {write_report(folder, scores).absolute()}")
     if study and folders[1:]:
-        from irg_bench.report.comparison import write_comparison
+        from irg_bench.compare import write_comparison
 
         write_comparison([folder.path for folder in folders], study / "compare.html", Progress())
     return whole

@@ -18,8 +18,8 @@ def report(
     judge: JudgeOption = None,
 ) -> None:
     """Write a run's report, one HTML file that works offline."""
+    from irg_bench.io.progress import Progress
     from irg_bench.judges import DEFAULT_JUDGE, get_judge
-    from irg_bench.progress import Progress
     from irg_bench.report.page import write_report
     from irg_bench.runs.folder import RunFolder
     from irg_bench.scoring.run import score_run

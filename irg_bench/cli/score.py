@@ -25,8 +25,8 @@ def score(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Score a run. Verdicts are kept in its folder, so scoring resumes."""
+    from irg_bench.io.progress import Progress
     from irg_bench.judges import DEFAULT_JUDGE, get_judge
-    from irg_bench.progress import Progress
     from irg_bench.report.table import print_scores
     from irg_bench.runs.folder import RunFolder
     from irg_bench.scoring.run import score_run

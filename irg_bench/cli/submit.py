@@ -36,9 +36,9 @@ def submit(
     ] = False,
 ) -> None:
     """Send a run to a leaderboard, and print where to follow the result."""
-    from irg_bench.runs.archive import Submission, open_archive
-    from irg_bench.submitting import destination
-    from irg_bench.terminal import printable
+    from irg_bench.archive import Submission, open_archive
+    from irg_bench.archive.submitting import destination
+    from irg_bench.io.terminal import printable
 
     source = source.expanduser()
     submission = stated(names, trained_on_data, judge_used, notes)

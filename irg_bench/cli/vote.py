@@ -30,11 +30,11 @@ def vote(
     ] = False,
 ) -> None:
     """Ask people which of two renderings is more like the target."""
-    from irg_bench.terminal import printable
-    from irg_bench.voting import results as outcome
-    from irg_bench.voting.freezing import ensure_study, find_study
-    from irg_bench.voting.server import serving
-    from irg_bench.voting.settings import read_settings
+    from irg_bench.io.terminal import printable
+    from irg_bench.people.voting import results as outcome
+    from irg_bench.people.voting.freezing import ensure_study, find_study
+    from irg_bench.people.voting.server import serving
+    from irg_bench.people.voting.settings import read_settings
 
     chosen = read_settings(settings) if settings else None
     if results or as_json:

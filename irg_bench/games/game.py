@@ -8,9 +8,9 @@ from PIL.Image import Image
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from irg_bench.errors import InputError, unknown
-from irg_bench.files import digest
 from irg_bench.games.episode import Ending, Episode, Turn
 from irg_bench.games.tallies import Breakdown, Totals
+from irg_bench.io.files import digest
 from irg_bench.messages import Reply, Request
 from irg_bench.players.backend import Kind
 from irg_bench.players.player import Baseline

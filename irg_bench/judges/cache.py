@@ -12,8 +12,8 @@ from typing import Any, TypeAlias
 from filelock import FileLock, Timeout
 from PIL.Image import Image
 
-from irg_bench import files
 from irg_bench.errors import InputError, check_format_version
+from irg_bench.io import files
 from irg_bench.judges.judge import Judge, Verdict
 
 FORMAT_VERSION = 1

@@ -30,7 +30,7 @@ def get_judge(name: str) -> Judge:
         raise unknown("judge", head, _NAMES)
     spec = parse_spec(name)
     if head in _STANDARD:
-        judge: Judge = importlib.import_module(f"irg_bench.judges.{head}").make(spec)
+        judge: Judge = importlib.import_module(f"irg_bench.judges.standard.{head}").make(spec)
         return judge
     if spec.model or spec.options:
         raise InputError(f"The judge {head} takes no model or options. Write just: {head}")

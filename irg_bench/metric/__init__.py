@@ -1,6 +1,6 @@
 """The logic of the `evaluate` metric. Only `module` imports `evaluate`, which is slow to load."""
 
-from irg_bench.files import card_path
+from irg_bench.io.files import card_path
 
 
 def metric_path() -> str:

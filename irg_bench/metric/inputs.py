@@ -14,7 +14,7 @@ import datasets
 
 from irg_bench.errors import InputError
 from irg_bench.images import load_image, png_bytes
-from irg_bench.tables import locate_columns
+from irg_bench.io.tables import locate_columns
 from irg_bench.targets.entries import FIELDS
 
 MAX_TURNS = 100

@@ -8,9 +8,9 @@ import evaluate
 
 from irg_bench.api import Run
 from irg_bench.errors import InputError, unknown
+from irg_bench.io.progress import Progress
 from irg_bench.judges import DEFAULT_JUDGE, get_judge
 from irg_bench.metric import inputs, results
-from irg_bench.progress import Progress
 
 _USAGE = """
 Args:

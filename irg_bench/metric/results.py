@@ -15,9 +15,9 @@ from irg_bench.games.episode import Episode, Turn
 from irg_bench.games.reconstruction.game import GAME
 from irg_bench.games.registry import get_game
 from irg_bench.images import image_hash, load_image
+from irg_bench.io.progress import Progress
 from irg_bench.judges import Judge
 from irg_bench.metric.inputs import REFERENCE, Cell, Reference, read_references
-from irg_bench.progress import Progress
 from irg_bench.runs.folder import RunFolder
 from irg_bench.scoring.episodes import judge_record, score_episodes
 from irg_bench.scoring.run import score_run

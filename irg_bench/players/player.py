@@ -10,13 +10,13 @@ from pydantic import Field
 
 from irg_bench.errors import InputError, unknown
 from irg_bench.images import MAX_SIDE, load_image
+from irg_bench.io.secrets import without_secrets
 from irg_bench.messages import MAX_MESSAGE_BYTES, Reply, Request, Usage
 from irg_bench.players.backend import Backend, CallFailed, Kind, Options
-from irg_bench.players.in_memory import recognise
+from irg_bench.players.local.in_memory import recognise
 from irg_bench.players.python import Function, name_of
 from irg_bench.players.registry import BACKENDS, make_backend
 from irg_bench.players.retries import Retry, with_retries
-from irg_bench.players.secrets import without_secrets
 from irg_bench.players.specs import Spec, parse_spec
 
 PlayerSource: TypeAlias = str | Spec | Callable[..., Any] | tuple[Any, ...]

@@ -11,7 +11,7 @@ from typing import Any
 
 from irg_bench.messages import Usage
 from irg_bench.players.backend import Billing
-from irg_bench.players.service import DrawBilling
+from irg_bench.players.hosted.service import DrawBilling
 
 _SNAPSHOT = re.compile(r"-(\d{8}|\d{4}-\d\d-\d\d|latest)$")
 # Here a model's name is whatever the user called the deployment.

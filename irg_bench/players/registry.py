@@ -17,6 +17,16 @@ BACKENDS: dict[str, tuple[Kind, ...]] = {
     "python": ("chat", "draw"),
     "svg": ("draw",),
 }
+_MODULES = {
+    "anthropic": "hosted.anthropic",
+    "diffusers": "local.diffusers",
+    "gemini": "hosted.gemini",
+    "hf": "local.hf",
+    "inference": "hosted.inference",
+    "openai": "hosted.openai",
+    "python": "python",
+    "svg": "svg.generator",
+}
 
 
 def make_backend(spec: Spec, kind: Kind) -> Backend:
@@ -27,6 +37,6 @@ def make_backend(spec: Spec, kind: Kind) -> Backend:
         raise InputError(f"The {spec.backend}: back end cannot {kind}.{fix}")
     if not spec.model:
         raise InputError(f"{spec.backend}: needs a model, as in {spec.backend}:MODEL.")
-    module = importlib.import_module(f"irg_bench.players.{spec.backend}")
+    module = importlib.import_module(f"irg_bench.players.{_MODULES[spec.backend]}")
     backend: Backend = getattr(module, kind)(spec)
     return backend

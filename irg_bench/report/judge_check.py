@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from irg_bench.io.terminal import console, printable
 from irg_bench.report.table import table
-from irg_bench.terminal import console, printable
 
 Figures = Mapping[str, Any]
 

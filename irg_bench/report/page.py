@@ -12,9 +12,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from PIL.Image import Resampling
 
 from irg_bench.errors import InputError
-from irg_bench.files import write_atomic
 from irg_bench.games.game import Drawing, Panel
-from irg_bench.report import plots, wording
+from irg_bench.io.files import write_atomic
+from irg_bench.report import formatting, plots
 from irg_bench.runs.folder import RunFolder
 from irg_bench.scoring.run import RunScores
 
@@ -34,7 +34,7 @@ def write_report(folder: RunFolder, scores: RunScores, path: Path | None = None)
         sources = dict(zip(pictures, encoded, strict=True))
     script = (_TEMPLATES / "report.js").read_text(encoding="utf-8")
     html = template("report.html").render(
-        wording=wording,
+        formatting=formatting,
         folder=folder,
         summary=scores.summary,
         episodes=[

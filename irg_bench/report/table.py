@@ -6,25 +6,25 @@ from collections.abc import Iterable, Sequence
 from rich import box
 from rich.table import Table
 
+from irg_bench.io.terminal import console, printable
 from irg_bench.players.player import Player
-from irg_bench.report import wording
+from irg_bench.report import formatting
 from irg_bench.runs.folder import RunFolder
 from irg_bench.runs.plan import Plan
-from irg_bench.terminal import console, printable
 
 _PROBLEMS_SHOWN = 5
 
 
-def print_scores(folder: RunFolder, summary: wording.Summary) -> None:
+def print_scores(folder: RunFolder, summary: formatting.Summary) -> None:
     out = console()
-    for label, value in wording.setup(folder, summary):
+    for label, value in formatting.setup(folder, summary):
         out.print(printable(f"{label + ':':<12}{value}"))
     rows = [
         [
             name,
             f"{part['episodes'] - part['unscored']}/{part['episodes']}",
-            wording.number(part["score"]),
-            wording.span(part["ci95"]),
+            formatting.number(part["score"]),
+            formatting.span(part["ci95"]),
         ]
         for name, part in [*summary["by_category"].items(), ("Overall", summary)]
     ]
@@ -32,16 +32,16 @@ def print_scores(folder: RunFolder, summary: wording.Summary) -> None:
     scores.add_section()
     scores.add_row(*rows[-1], style="bold")
     out.print(scores)
-    if notice := wording.provisional_notice(summary):
+    if notice := formatting.provisional_notice(summary):
         out.print(notice, style="bold")
-    turns = "  ".join(wording.number(turn["score"]) for turn in summary["by_turn"])
-    lines = [("By turn", turns or wording.NONE), *wording.measures(folder.game, summary)]
+    turns = "  ".join(formatting.number(turn["score"]) for turn in summary["by_turn"])
+    lines = [("By turn", turns or formatting.NONE), *formatting.measures(folder.game, summary)]
     width = max(len(label) for label, _ in lines) + 2
-    for label, value in [*lines, ("Outcomes", wording.outcomes(summary))]:
+    for label, value in [*lines, ("Outcomes", formatting.outcomes(summary))]:
         out.print(f"{label + ':':<{max(width, 25)}}{value}")
-    for _, headings, cells in wording.breakdowns(folder.game, summary):
+    for _, headings, cells in formatting.breakdowns(folder.game, summary):
         out.print(table(headings, cells))
-    out.print(table(wording.USAGE_COLUMNS, wording.usage_rows(summary)))
+    out.print(table(formatting.USAGE_COLUMNS, formatting.usage_rows(summary)))
     for role, used in summary["usage"].items():
         if used["truncated"]:
             out.print(f"{used['truncated']} of the {role}'s replies stopped at its token cap.")
@@ -82,7 +82,7 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
     return made
 
 
-def _print_problems(summary: wording.Summary) -> None:
+def _print_problems(summary: formatting.Summary) -> None:
     by_reason: dict[str, list[str]] = {}
     for problem in summary["problems"]:
         by_reason.setdefault(problem["reason"], []).append(problem["id"])

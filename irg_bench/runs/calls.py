@@ -12,11 +12,11 @@ from PIL.Image import Image
 
 from irg_bench.games.game import Call
 from irg_bench.images import image_hash
+from irg_bench.io.progress import Progress
 from irg_bench.messages import ChatRequest, Reply, Request, visible_text
 from irg_bench.players.backend import CallFailed, StopRun
 from irg_bench.players.player import Player
 from irg_bench.players.retries import with_retries
-from irg_bench.progress import Progress
 from irg_bench.runs.gate import Gate, Stopped
 from irg_bench.runs.log import CallLine, FailureLine, request_hash
 from irg_bench.runs.writer import LogWriter

@@ -15,11 +15,11 @@ from importlib.metadata import version
 from typing import Any
 
 from irg_bench.errors import InputError
+from irg_bench.io.progress import Progress
+from irg_bench.io.secrets import without_secrets
 from irg_bench.messages import Reply, Request
 from irg_bench.players.backend import Backend, Billing, CallFailed, StopRun, TryAgain
 from irg_bench.players.player import Player
-from irg_bench.players.secrets import without_secrets
-from irg_bench.progress import Progress
 
 _RELEASE = version("irg-bench")
 _POLL_SECONDS = 5

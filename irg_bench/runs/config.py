@@ -12,8 +12,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from irg_bench.errors import InputError, unknown
 from irg_bench.games.game import Game
 from irg_bench.games.registry import GAMES, get_game
+from irg_bench.io.toml_files import read_toml
 from irg_bench.players.specs import parse_spec
-from irg_bench.toml_files import read_toml
 
 _MOST_RUNS = 2000
 

@@ -19,11 +19,11 @@ from PIL.Image import Image
 from pydantic import BaseModel, ValidationError
 
 from irg_bench.errors import InputError, check_format_version
-from irg_bench.files import digest, read_lines
 from irg_bench.games.episode import Episode
 from irg_bench.games.game import Game
 from irg_bench.games.registry import get_game
 from irg_bench.images import ImageError, image_hash, load_image
+from irg_bench.io.files import digest, read_lines
 from irg_bench.runs.log import ImageHash, Log, read_log
 from irg_bench.runs.manifest import FORMAT_VERSION, Manifest
 from irg_bench.targets.target import Target

@@ -10,9 +10,9 @@ from PIL.Image import Image
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from irg_bench.errors import InputError
-from irg_bench.files import digest, read_lines
 from irg_bench.games.episode import Outcome, Turn
 from irg_bench.images import image_hash
+from irg_bench.io.files import digest, read_lines
 from irg_bench.messages import Message, Reply, Request, Stop, Usage
 from irg_bench.players.player import Player
 

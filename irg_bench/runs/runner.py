@@ -10,10 +10,10 @@ from irg_bench.errors import InputError
 from irg_bench.games.asking import ATTEMPTS
 from irg_bench.games.episode import Ending, Turn
 from irg_bench.games.game import Call, derive_seed
+from irg_bench.io.progress import Progress
 from irg_bench.messages import Reply
 from irg_bench.players.backend import CallFailed
 from irg_bench.players.player import Player
-from irg_bench.progress import Progress
 from irg_bench.runs.calls import Caller
 from irg_bench.runs.driver import drive
 from irg_bench.runs.folder import RunFolder

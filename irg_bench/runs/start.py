@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from irg_bench.errors import InputError
+from irg_bench.io.progress import Progress
 from irg_bench.players.backend import CallFailed
 from irg_bench.players.player import Player
-from irg_bench.progress import Progress
 from irg_bench.runs import writer
 from irg_bench.runs.cluster import on_cluster
 from irg_bench.runs.folder import MANIFEST, RunFolder

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from irg_bench.games.registry import get_game
+from irg_bench.io.progress import Progress
 from irg_bench.players.player import Player
-from irg_bench.progress import Progress
 from irg_bench.runs import writer
 from irg_bench.runs.config import Cell, Common
 from irg_bench.runs.folder import MANIFEST, RunFolder

@@ -12,8 +12,8 @@ from filelock import FileLock, Timeout
 from PIL.Image import Image
 
 from irg_bench.errors import InputError
-from irg_bench.files import PARTIAL_SUFFIX, append_lines, write_atomic
 from irg_bench.images import image_hash, png_bytes
+from irg_bench.io.files import PARTIAL_SUFFIX, append_lines, write_atomic
 from irg_bench.runs.folder import MANIFEST, TARGETS, RunFolder, TargetLine, image_path
 from irg_bench.runs.log import Line
 from irg_bench.runs.manifest import Manifest

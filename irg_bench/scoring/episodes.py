@@ -8,9 +8,9 @@ from PIL.Image import Image
 
 from irg_bench.games.episode import Episode
 from irg_bench.games.game import Game, Pair
+from irg_bench.io.progress import Progress
 from irg_bench.judges.cache import score_pairs
 from irg_bench.judges.judge import Judge, Verdict
-from irg_bench.progress import Progress
 from irg_bench.scoring.summary import Scored
 
 #: Stands where a judge would, for a game that is scored by its rules.

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from irg_bench.io.progress import Progress
 from irg_bench.judges.judge import Judge
-from irg_bench.progress import Progress
 from irg_bench.runs.folder import RunFolder
 from irg_bench.runs.usage import usage_by_role
 from irg_bench.scoring.episodes import judge_record, score_episodes

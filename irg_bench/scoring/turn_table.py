@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
+from irg_bench.io.progress import Progress
 from irg_bench.judges.judge import Judge
-from irg_bench.progress import Progress
 from irg_bench.runs.folder import RunFolder, image_path
 from irg_bench.scoring.run import score_run
 from irg_bench.scoring.summary import Scored

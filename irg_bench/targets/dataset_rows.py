@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 
 from irg_bench import images
 from irg_bench.errors import InputError
-from irg_bench.tables import locate_columns
+from irg_bench.io.tables import locate_columns
 from irg_bench.targets.entries import FIELDS, FILE_HEADINGS, Entry, ImageFile
 from irg_bench.targets.tree import Tree, suffix
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from huggingface_hub import HfApi, errors
 
 from irg_bench.errors import InputError
-from irg_bench.files import cache_dir, digest, write_atomic
+from irg_bench.io.files import cache_dir, digest, write_atomic
 from irg_bench.targets.entries import notice
 from irg_bench.targets.tree import Tree, visible
 

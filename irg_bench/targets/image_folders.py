@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from irg_bench import images, tables
+from irg_bench import images
 from irg_bench.errors import InputError
+from irg_bench.io import tables
 from irg_bench.targets.entries import FIELDS, FILE_HEADINGS, Entry, as_text, notice, some
 from irg_bench.targets.tree import Tree, suffix
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from irg_bench.errors import InputError, as_known, unknown
-from irg_bench.files import digest
+from irg_bench.io.files import digest
 from irg_bench.targets.target import Target
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from PIL.Image import Image
 
-from irg_bench.files import digest
+from irg_bench.io.files import digest
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,9 +13,9 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from irg_bench.errors import InputError
-from irg_bench.files import cache_dir
 from irg_bench.images import read_image_file
-from irg_bench.tables import find_file, loosely
+from irg_bench.io.files import cache_dir
+from irg_bench.io.tables import find_file, loosely
 from irg_bench.targets.entries import ImageFile
 
 _MAX_UNPACKED = 2_000_000_000

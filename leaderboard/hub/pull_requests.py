@@ -12,10 +12,10 @@ from collections.abc import Callable, Iterable
 
 from huggingface_hub import Discussion, HfApi, RepoFile
 
+from irg_bench.archive import MAX_ARCHIVE_BYTES, Refused
+from irg_bench.archive.problems import one_line
+from irg_bench.archive.submitting import taken_in
 from irg_bench.errors import InputError
-from irg_bench.runs.archive import MAX_ARCHIVE_BYTES, Refused
-from irg_bench.runs.archive.problems import one_line
-from irg_bench.submitting import taken_in
 from leaderboard.board import Board, TryLater
 from leaderboard.hub.downloads import downloaded
 from leaderboard.store import Damaged

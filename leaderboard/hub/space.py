@@ -14,7 +14,7 @@ from irg_bench.errors import InputError
 from leaderboard.board import Board
 from leaderboard.hub.mirror import HubMirror
 from leaderboard.hub.pull_requests import PullRequests
-from leaderboard.server import serve
+from leaderboard.pages.server import serve
 
 _SECONDS_BETWEEN_ROUNDS = 60
 

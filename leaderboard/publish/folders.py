@@ -10,7 +10,7 @@ import jinja2
 from packaging.requirements import Requirement
 from packaging.version import Version
 
-from irg_bench.files import card_path, write_atomic
+from irg_bench.io.files import card_path, write_atomic
 from leaderboard.publish.judge import judge_files
 from leaderboard.publish.repositories import Repository
 from leaderboard.publish.wheel import Package, installed_version, this_package, wheel_bytes

@@ -2,7 +2,7 @@
 
 from importlib import resources
 
-from irg_bench.files import card_path
+from irg_bench.io.files import card_path
 from irg_bench.judges.official.judge import RELEASES
 
 _METADATA = b"""---

@@ -9,9 +9,9 @@ import httpx2
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, get_token
 from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
 
+from irg_bench.archive.problems import one_line
 from irg_bench.errors import InputError
-from irg_bench.players.secrets import without_secrets
-from irg_bench.runs.archive.problems import one_line
+from irg_bench.io.secrets import without_secrets
 from leaderboard.publish.repositories import Repository
 
 _SIGN_IN = "Sign in with `hf auth login`, or set HF_TOKEN."

@@ -15,7 +15,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.version import Version
 
-from irg_bench.files import card_path
+from irg_bench.io.files import card_path
 
 _NAME = "irg-bench"
 _PACKAGES = ("irg_bench", "dataset_builder", "leaderboard")

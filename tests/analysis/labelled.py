@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from irg_bench.analysis.lexicon import KINDS, kinds_of
+from irg_bench.compare.analysis.lexicon import KINDS, kinds_of
 
 LETTERS = dict(zip("PNSUT", KINDS, strict=True))
 

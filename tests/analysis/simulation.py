@@ -5,10 +5,10 @@ import json
 
 import numpy as np
 
-from irg_bench.analysis.alignment import ScoredRun, align
-from irg_bench.files import digest
+from irg_bench.compare.analysis.alignment import ScoredRun, align
 from irg_bench.games.episode import Episode, Turn
 from irg_bench.games.registry import get_game
+from irg_bench.io.files import digest
 from irg_bench.judges import get_judge
 from irg_bench.judges.cache import VerdictLog
 from irg_bench.runs.folder import ids_hash

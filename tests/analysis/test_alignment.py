@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from irg_bench.analysis.levels import player_labels
-from irg_bench.analysis.ranking import compare_pairs, standings
+from irg_bench.compare.analysis.levels import player_labels
+from irg_bench.compare.analysis.ranking import compare_pairs, standings
 from irg_bench.errors import InputError
 from irg_bench.games.registry import get_game
 from irg_bench.scoring.summary import summarise

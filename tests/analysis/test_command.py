@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from rich.text import Text
 
-from irg_bench.analysis.estimates import Estimate
-from irg_bench.progress import Progress
-from irg_bench.report.comparison import reading, write_comparison
-from irg_bench.report.comparison.tables import Column, Table, as_csv, as_latex
+from irg_bench.compare import reading, write_comparison
+from irg_bench.compare.analysis.estimates import Estimate
+from irg_bench.compare.tables import Column, Table, as_csv, as_latex
+from irg_bench.io.progress import Progress
 from tests import toys
 from tests.analysis import simulation as made
 

@@ -9,13 +9,13 @@ from scipy import stats
 from statsmodels.formula.api import ols
 from statsmodels.stats.anova import anova_lm
 
-from irg_bench.analysis.budget import budgets
-from irg_bench.analysis.comparison import compare
-from irg_bench.analysis.hardness import hardness
-from irg_bench.analysis.iteration import iteration
-from irg_bench.analysis.ranking import compare_pairs
-from irg_bench.analysis.study import Unanswered
-from irg_bench.analysis.variance import variance_shares
+from irg_bench.compare.analysis.budget import budgets
+from irg_bench.compare.analysis.comparison import compare
+from irg_bench.compare.analysis.hardness import hardness
+from irg_bench.compare.analysis.iteration import iteration
+from irg_bench.compare.analysis.ranking import compare_pairs
+from irg_bench.compare.analysis.study import Unanswered
+from irg_bench.compare.analysis.variance import variance_shares
 from tests.analysis.simulation import dialogue, ease, grid, run, study, targets
 
 LISTED = targets(20)

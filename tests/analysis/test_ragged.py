@@ -3,9 +3,9 @@ import json
 import numpy as np
 import pytest
 
-from irg_bench.analysis.comparison import compare
-from irg_bench.report.comparison.sections import sections
-from irg_bench.report.comparison.tables import as_csv, as_latex
+from irg_bench.compare.analysis.comparison import compare
+from irg_bench.compare.sections import sections
+from irg_bench.compare.tables import as_csv, as_latex
 from tests.analysis import simulation as made
 
 MESSAGES = ["", "Move it.", "Two red 猫", "Add a title."]

@@ -7,8 +7,8 @@ import pytest
 from scipy import stats
 from statsmodels.stats.power import TTestPower
 
-from irg_bench.analysis.differences import corrected, differences, targets_needed
-from irg_bench.analysis.estimates import mean, ratio, welch
+from irg_bench.compare.analysis.differences import corrected, differences, targets_needed
+from irg_bench.compare.analysis.estimates import mean, ratio, welch
 
 # Student's (1908) extra hours of sleep under two drugs, for ten patients.
 FIRST = np.array([0.7, -1.6, -0.2, -1.2, -0.1, 3.4, 3.7, 0.8, 0.0, 2.0])

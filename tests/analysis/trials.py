@@ -6,12 +6,12 @@ from collections import defaultdict
 import numpy as np
 from scipy import stats
 
-from irg_bench.analysis.budget import budgets
-from irg_bench.analysis.hardness import hardness
-from irg_bench.analysis.iteration import iteration
-from irg_bench.analysis.ranking import compare_pairs
-from irg_bench.analysis.variance import variance_shares
-from irg_bench.analysis.vocabulary import vocabulary
+from irg_bench.compare.analysis.budget import budgets
+from irg_bench.compare.analysis.hardness import hardness
+from irg_bench.compare.analysis.iteration import iteration
+from irg_bench.compare.analysis.ranking import compare_pairs
+from irg_bench.compare.analysis.variance import variance_shares
+from irg_bench.compare.analysis.vocabulary import vocabulary
 from tests.analysis import simulation as made
 
 

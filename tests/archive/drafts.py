@@ -7,8 +7,8 @@ import zipfile
 
 import pytest
 
+from irg_bench.archive import Refused, open_archive
 from irg_bench.games.registry import get_game
-from irg_bench.runs.archive import Refused, open_archive
 from tests.toys import picture
 
 

@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, PngImagePlugin
 
-from irg_bench.runs.archive import Refused, open_archive
+from irg_bench.archive import Refused, open_archive
 from tests.archive.drafts import Draft, draws, png, says
 from tests.toys import picture
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from jsonschema import Draft202012Validator
 
-from irg_bench.runs.archive import open_archive
+from irg_bench.archive import open_archive
 from irg_bench.targets import load_targets
 
 HERE = Path(__file__).parent
@@ -26,9 +26,9 @@ def documents(path):
 
 
 def test_the_published_schema_is_current():
-    command = [sys.executable, "-m", "irg_bench.runs.archive"]
+    command = [sys.executable, "-m", "irg_bench.archive"]
     made = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-    assert made == SCHEMA, "python -m irg_bench.runs.archive > docs/archive.schema.json"
+    assert made == SCHEMA, "python -m irg_bench.archive > docs/archive.schema.json"
     Draft202012Validator.check_schema(SCHEMA)
 
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
+from irg_bench.archive import open_archive
+from irg_bench.archive.privacy import public_name, public_options, public_text
+from irg_bench.io.progress import Progress
 from irg_bench.judges import get_judge
 from irg_bench.messages import Reply
-from irg_bench.progress import Progress
-from irg_bench.runs.archive import open_archive
-from irg_bench.runs.archive.privacy import public_name, public_options, public_text
 from irg_bench.scoring.episodes import score_episodes
 from irg_bench.scoring.summary import summarise
 from tests import toys

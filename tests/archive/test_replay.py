@@ -5,8 +5,8 @@ import hashlib
 import pytest
 from PIL import Image
 
+from irg_bench.archive import open_archive
 from irg_bench.images import ImageError
-from irg_bench.runs.archive import open_archive
 from tests.archive.drafts import draws, png, says
 from tests.toys import picture
 

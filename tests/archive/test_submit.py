@@ -7,8 +7,8 @@ import httpx2
 import pytest
 import uvicorn
 
+from irg_bench.archive.submitting import destination
 from irg_bench.errors import InputError
-from irg_bench.submitting import destination
 from tests import toys
 from tests.servers.hub import HubServer
 from tests.servers.loopback import Answer, Hang, Loopback
@@ -40,7 +40,7 @@ def submit(irg, draft, pictures, hub):
 @pytest.fixture
 def real_board(targets, tmp_path):
     from leaderboard.board import Board
-    from leaderboard.server import make_app
+    from leaderboard.pages.server import make_app
 
     app = make_app(Board(tmp_path / "store", targets=targets))
     server = uvicorn.Server(uvicorn.Config(app, log_config=None))

@@ -5,9 +5,9 @@ import random
 
 import numpy as np
 
-from dataset_builder.canvas import canvas, text_boxes, text_problems, to_image
 from dataset_builder.category import SIZE
-from dataset_builder.pen import Pen
+from dataset_builder.drawing.canvas import canvas, text_boxes, text_problems, to_image
+from dataset_builder.drawing.pen import Pen
 
 
 @functools.cache

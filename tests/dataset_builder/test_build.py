@@ -7,13 +7,15 @@ import pytest
 from PIL import Image
 
 import irg_bench
-from dataset_builder import assembly, grounding, lone_shape, parts, structures, target_rows
+from dataset_builder import assembly, parts, target_rows
 from dataset_builder.assembly import build_dataset
 from dataset_builder.card import card_text
+from dataset_builder.games import grounding, structures
 from dataset_builder.preferences import Preferences
+from dataset_builder.probes import lone_shape
 from dataset_builder.specifications import release_digests
 from irg_bench.errors import InputError
-from irg_bench.files import digest
+from irg_bench.io.files import digest
 from irg_bench.targets.sources import load_targets
 
 

@@ -8,11 +8,11 @@ import matplotlib
 import numpy as np
 import pytest
 
-from dataset_builder.canvas import canvas, text_problems
 from dataset_builder.categories import bar_chart, function_graph, pie_chart
+from dataset_builder.categories.charts import curves, look
 from dataset_builder.category import Style
-from dataset_builder.charts import curves, look
-from dataset_builder.colours import rgb
+from dataset_builder.drawing.canvas import canvas, text_problems
+from dataset_builder.drawing.colours import rgb
 
 CHARTS = (bar_chart, pie_chart, function_graph)
 

@@ -4,12 +4,13 @@ import random
 import numpy as np
 import pytest
 
-from dataset_builder import lone_shape, probes
-from dataset_builder.probes import make_error_chains, make_probes
-from dataset_builder.restyling import RESTYLINGS, restyled
+from dataset_builder.probes import families as probes
+from dataset_builder.probes import lone_shape
+from dataset_builder.probes.families import make_error_chains, make_probes
+from dataset_builder.probes.restyling import RESTYLINGS, restyled
 from dataset_builder.specifications import unseen_spec
 from irg_bench.errors import InputError
-from irg_bench.files import digest
+from irg_bench.io.files import digest
 
 
 def wrong_pixels(first, second):

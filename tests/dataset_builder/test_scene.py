@@ -8,7 +8,7 @@ import numpy as np
 from dataset_builder.categories import scene
 from dataset_builder.categories.scene import objects
 from dataset_builder.categories.scene.settings import LONE_SHAPES, SETTINGS
-from dataset_builder.colours import COLOURS
+from dataset_builder.drawing.colours import COLOURS
 from tests.dataset_builder.figure_samples import every_kind
 
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from irg_bench.games.done import is_done, is_mixed
-from irg_bench.games.reconstruction.baselines import instalments
+from irg_bench.games.reconstruction.baselines.players import instalments
 from irg_bench.messages import visible_text
 from irg_bench.tokens import count_tokens, cut_to_budget
 

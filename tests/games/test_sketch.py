@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from PIL import Image
 from scipy import ndimage
 
-from irg_bench.games.reconstruction.sketch import draw
+from irg_bench.games.reconstruction.baselines.sketch import draw
 from irg_bench.messages import DrawRequest
 
 HUES = {"red": (-12, 12), "yellow": (45, 65), "green": (100, 150), "blue": (205, 240)}

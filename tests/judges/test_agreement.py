@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from statsmodels.stats.inter_rater import cohens_kappa
 
-from irg_bench.judges.agreement import Judged, agreement, best_preference
-from irg_bench.judges.check import sample
-from irg_bench.judges.triplets import Triplet
+from irg_bench.judges.calibration.agreement import Judged, agreement, best_preference
+from irg_bench.judges.calibration.check import sample
+from irg_bench.judges.calibration.triplets import Triplet
 
 
 def triplet(votes_a, votes_b, group="g", **more):

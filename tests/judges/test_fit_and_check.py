@@ -6,18 +6,19 @@ import numpy as np
 import pytest
 from scipy import special
 
-from dataset_builder import judge_cases, redrawings
 from dataset_builder.categories import CATEGORIES
 from dataset_builder.preferences import load_sources
+from dataset_builder.probes import judge_cases, redrawings
 from irg_bench.cli.judge import STUDIES
 from irg_bench.images import image_hash, png_bytes
 from irg_bench.judges import Verdict, get_judge
-from irg_bench.judges.cases import Case, read_cases
-from irg_bench.judges.check import check_cases, sample
-from irg_bench.judges.official import fit, measures
+from irg_bench.judges.calibration import fit
+from irg_bench.judges.calibration.cases import Case, read_cases
+from irg_bench.judges.calibration.check import check_cases, sample
+from irg_bench.judges.calibration.solver import MeasuredCase, MeasuredVotes, solve
+from irg_bench.judges.calibration.triplets import Triplet, reference_hash
+from irg_bench.judges.official import measures
 from irg_bench.judges.official.parameters import MEASURES, PROXY_NOTE
-from irg_bench.judges.official.solver import MeasuredCase, MeasuredVotes, solve
-from irg_bench.judges.triplets import Triplet, reference_hash
 from irg_bench.report.judge_check import print_check
 from tests.judges.figures import disc
 

@@ -10,7 +10,7 @@ from skimage.metrics import structural_similarity
 
 from irg_bench.errors import InputError
 from irg_bench.judges.registry import get_judge
-from irg_bench.judges.scale import to_score
+from irg_bench.judges.standard.scale import to_score
 from tests.conftest import missing
 from tests.judges import alexnet
 

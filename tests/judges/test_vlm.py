@@ -9,9 +9,9 @@ import pytest
 from PIL import Image
 
 from irg_bench.errors import InputError
-from irg_bench.judges import vlm
 from irg_bench.judges.cache import score_pairs
 from irg_bench.judges.registry import get_judge
+from irg_bench.judges.standard import vlm
 from tests.servers.loopback import Fault, Say, in_turn
 from tests.servers.openai import CHAT_MODEL, OpenAIServer
 

@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import irg_bench
-from irg_bench.progress import Progress
-from irg_bench.runs.archive import Submission
-from irg_bench.runs.archive.packing import pack
+from irg_bench.archive import Submission
+from irg_bench.archive.packing import pack
+from irg_bench.io.progress import Progress
 from irg_bench.runs.folder import RunFolder
 from irg_bench.targets import load_targets, select
-from leaderboard import wording
 from leaderboard.board import Board
 from leaderboard.maintenance import rescore
+from leaderboard.pages import labels
 from leaderboard.rescoring import score_entry
 from tests import toys
 
@@ -84,7 +84,7 @@ class Games:
 
     def tables(self):
         return {
-            wording.table_name(table.conditions): [row.summary["score"] for row in table.rows]
+            labels.table_name(table.conditions): [row.summary["score"] for row in table.rows]
             for table in self.board.standings().current
         }
 
@@ -116,7 +116,7 @@ def serving(store, source, environment=()):
 
 
 if __name__ == "__main__":
-    from leaderboard.server import serve
+    from leaderboard.pages.server import serve
 
     on_space = "SPACE_ID" in os.environ
     serve(sys.argv[1], host="127.0.0.1", port=0, on_space=on_space, targets=targets_of(sys.argv[2]))

@@ -5,10 +5,11 @@ import pytest
 from fastapi import FastAPI
 from fastapi.testclient import TestClient
 
+from irg_bench.archive import Refused
 from irg_bench.images import load_image
-from irg_bench.runs.archive import Refused
-from leaderboard import episode_views, results, routes, views, votes
+from leaderboard import results, votes
 from leaderboard.maintenance import rescore
+from leaderboard.pages import episode_views, routes, views
 from tests import exact_toys
 from tests.leaderboard.boards import Games, add
 

@@ -3,7 +3,7 @@ import io
 
 import pyarrow.parquet
 
-from irg_bench.runs.archive import Submission
+from irg_bench.archive import Submission
 from leaderboard import results
 from tests.leaderboard.boards import add
 

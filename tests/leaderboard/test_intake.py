@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from irg_bench.archive import Refused, Submission
 from irg_bench.errors import InputError
-from irg_bench.runs.archive import Refused, Submission
 from leaderboard import limits
 from leaderboard.board import Board, TryLater
 from leaderboard.store import NotStored

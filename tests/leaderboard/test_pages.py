@@ -11,8 +11,8 @@ import pytest
 from playwright.sync_api import expect
 
 import irg_bench
-from irg_bench.runs.archive import Submission
-from irg_bench.runs.archive.packing import pack
+from irg_bench.archive import Submission
+from irg_bench.archive.packing import pack
 from irg_bench.runs.folder import RunFolder
 from leaderboard import votes
 from tests import toys

@@ -7,16 +7,17 @@ import pytest
 from PIL import Image
 
 import irg_bench
+from irg_bench.archive import Submission
+from irg_bench.archive.packing import pack
 from irg_bench.errors import InputError
+from irg_bench.io.progress import Progress
 from irg_bench.judges import Verdict
-from irg_bench.judges.ssim import SsimJudge
-from irg_bench.progress import Progress
-from irg_bench.runs.archive import Submission
-from irg_bench.runs.archive.packing import pack
+from irg_bench.judges.standard.ssim import SsimJudge
 from irg_bench.runs.folder import RunFolder
-from leaderboard import rescoring, results, views
+from leaderboard import rescoring, results
 from leaderboard.board import Board
 from leaderboard.maintenance import verify
+from leaderboard.pages import views
 from leaderboard.ranking import standings
 from leaderboard.records import Decision
 from tests import toys

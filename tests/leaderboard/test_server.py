@@ -7,10 +7,10 @@ import pytest
 from fastapi import FastAPI
 from fastapi.testclient import TestClient
 
-from leaderboard import routes
 from leaderboard.board import Board
+from leaderboard.pages import routes
+from leaderboard.pages.server import make_app
 from leaderboard.records import Decision
-from leaderboard.server import make_app
 from tests import toys
 from tests.leaderboard.boards import add, serving
 from tests.servers.hub import HubServer

@@ -9,7 +9,7 @@ from PIL import Image
 
 import irg_bench
 from irg_bench import InputError, Reply
-from irg_bench.judges.ssim import make
+from irg_bench.judges.standard.ssim import make
 from irg_bench.players.specs import Spec
 from tests import toys
 from tests.conftest import ROOT

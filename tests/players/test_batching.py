@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from irg_bench.players.batching import Batcher
+from irg_bench.players.local.batching import Batcher
 
 FOR_EVER = 600
 

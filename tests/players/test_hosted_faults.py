@@ -10,7 +10,7 @@ import pytest
 
 from irg_bench.errors import InputError
 from irg_bench.players.backend import CallFailed, StopRun, TryAgain
-from irg_bench.players.faults import Rejection, interpret, retry_after
+from irg_bench.players.hosted.faults import Rejection, interpret, retry_after
 from irg_bench.players.player import make_player
 from irg_bench.players.retries import with_retries
 from tests.servers.loopback import Answer, Cut, Fault, Hang, in_turn

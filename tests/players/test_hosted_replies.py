@@ -12,7 +12,7 @@ from PIL import Image
 from irg_bench.images import load_image
 from irg_bench.messages import ChatRequest, DrawRequest, Message, Usage
 from irg_bench.players.backend import TryAgain
-from irg_bench.players.payloads import encode_dialogue
+from irg_bench.players.hosted.payloads import encode_dialogue
 from tests.servers.loopback import Say, image_file, in_turn, mime_of
 from tests.servers.providers import (
     CHAT,

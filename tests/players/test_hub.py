@@ -9,8 +9,8 @@ from types import SimpleNamespace
 import pytest
 from huggingface_hub import constants
 
-from irg_bench import hub
 from irg_bench.errors import InputError
+from irg_bench.io import hub
 
 COMMIT = "a1" * 20
 

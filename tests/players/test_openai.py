@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from irg_bench.errors import InputError
 from irg_bench.messages import DrawRequest, Usage
 from irg_bench.players.backend import StopRun, TryAgain
-from irg_bench.players.payloads import megapixel
+from irg_bench.players.hosted.payloads import megapixel
 from tests.servers.loopback import Answer, Say, in_turn
 from tests.servers.openai import OpenAIServer
 from tests.servers.providers import OPENAI, OPENAI_DRAW, RED, asking, backend

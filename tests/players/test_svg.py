@@ -13,12 +13,13 @@ from PIL import Image, ImageOps
 
 from irg_bench.errors import InputError
 from irg_bench.messages import DrawRequest, Reply, Usage
-from irg_bench.players import svg, svg_child
 from irg_bench.players.backend import CallFailed
 from irg_bench.players.registry import make_backend
 from irg_bench.players.specs import parse_spec
-from irg_bench.players.svg_rendering import render
-from irg_bench.players.svg_source import UnusableSvg, find_svg, safe_svg
+from irg_bench.players.svg import child as svg_child
+from irg_bench.players.svg import generator as svg
+from irg_bench.players.svg.rendering import render
+from irg_bench.players.svg.source import UnusableSvg, find_svg, safe_svg
 
 RED, WHITE, GREEN = (255, 0, 0), (255, 255, 255), (0, 255, 0)
 HALF = '<rect width="50" height="100" fill="red"/>'

@@ -3,8 +3,8 @@
 import pytest
 from PIL import Image, ImageChops
 
-from irg_bench.players.svg_rendering import render
-from irg_bench.players.svg_source import UnusableSvg
+from irg_bench.players.svg.rendering import render
+from irg_bench.players.svg.source import UnusableSvg
 
 
 def drawn(body, timeout=60):

@@ -13,7 +13,7 @@ from dataset_builder.preferences import (
     stored,
 )
 from irg_bench.errors import InputError
-from irg_bench.judges.triplets import encoded
+from irg_bench.judges.calibration.triplets import encoded
 from tests.preferences.voters import separate_triplets
 from tests.targets.swatches import number_of, swatch
 

@@ -10,8 +10,8 @@ from dataset_builder.preferences import load_source, load_sources
 from dataset_builder.preferences.licences import allows_republishing
 from dataset_builder.preferences.ratings import comparisons
 from irg_bench.errors import InputError
-from irg_bench.voting.booth import Booth
-from irg_bench.voting.freezing import ensure_study
+from irg_bench.people.voting.booth import Booth
+from irg_bench.people.voting.freezing import ensure_study
 from tests.preferences.voters import leaked, outcome, separate_triplets, write_table
 from tests.targets.swatches import swatch, write_files
 from tests.voting.studies import make_run, rate

@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete
 
+from irg_bench.archive.submitting import SubmissionsDataset
 from irg_bench.errors import InputError
-from irg_bench.submitting import SubmissionsDataset
 from irg_bench.targets import load_targets
 from leaderboard import limits
 from leaderboard.board import Board

@@ -86,7 +86,7 @@ def test_a_changed_player_is_refused_before_any_run_is_played(study, tmp_path):
 
 
 def test_a_local_model_is_loaded_once_for_the_whole_grid(study, monkeypatch):
-    from irg_bench.players import resident
+    from irg_bench.players.local import resident
 
     loads, real = [], resident.Resident.__init__
     monkeypatch.setattr(resident.Resident, "__init__", lambda *a: loads.append(1) or real(*a))

@@ -101,8 +101,8 @@ def test_corrupt_images_are_paid_for_and_count_towards_the_limit(tmp_path):
 
 
 def test_a_drawing_that_the_machine_cannot_render_is_kept_and_stops_the_run(tmp_path, monkeypatch):
-    from irg_bench.players import svg
     from irg_bench.players.backend import CallFailed
+    from irg_bench.players.svg import generator as svg
 
     def render(source, size, timeout, whole=False):
         if "rect" in source:

@@ -6,7 +6,7 @@ import io
 import pytest
 from PIL import Image
 
-from dataset_builder.photos import cut, release_photos
+from dataset_builder.categories.photos import cut, release_photos
 from irg_bench.errors import InputError
 
 

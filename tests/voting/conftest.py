@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from irg_bench.voting.freezing import ensure_study
-from irg_bench.voting.settings import Settings
+from irg_bench.people.voting.freezing import ensure_study
+from irg_bench.people.voting.settings import Settings
 from tests.voting.studies import make_run
 
 

@@ -8,7 +8,7 @@ import itertools
 import numpy as np
 from scipy.stats import norm
 
-from irg_bench.voting.preference import estimate
+from irg_bench.people.voting.preference import estimate
 
 
 def coverage(raters, targets, rater_spread, target_spread, lead, studies, seed=0):

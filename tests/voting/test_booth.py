@@ -3,9 +3,9 @@ from collections import Counter
 import pytest
 
 from irg_bench.errors import InputError
-from irg_bench.voting.booth import Booth, Finish
-from irg_bench.voting.results import results
-from irg_bench.voting.votes import pseudonym
+from irg_bench.people.voting.booth import Booth, Finish
+from irg_bench.people.voting.results import results
+from irg_bench.people.voting.votes import pseudonym
 from tests.voting.studies import farther, rate, stored_votes
 
 

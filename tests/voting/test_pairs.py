@@ -3,7 +3,7 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from irg_bench.voting.pairs import Attempt, sample_pairs
+from irg_bench.people.voting.pairs import Attempt, sample_pairs
 
 
 def name(*parts):

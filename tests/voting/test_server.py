@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from irg_bench.voting import votes
-from irg_bench.voting.freezing import find_study
+from irg_bench.people.voting import votes
+from irg_bench.people.voting.freezing import find_study
 from tests.voting.studies import fetch, post, served, stored_votes
 
 

@@ -5,12 +5,12 @@ from pathlib import Path
 import pytest
 
 from irg_bench.errors import InputError
-from irg_bench.files import digest
-from irg_bench.voting.booth import Booth
-from irg_bench.voting.freezing import ensure_study
-from irg_bench.voting.results import is_study, results, triplets
-from irg_bench.voting.settings import Settings, read_settings
-from irg_bench.voting.study import Study
+from irg_bench.io.files import digest
+from irg_bench.people.voting.booth import Booth
+from irg_bench.people.voting.freezing import ensure_study
+from irg_bench.people.voting.results import is_study, results, triplets
+from irg_bench.people.voting.settings import Settings, read_settings
+from irg_bench.people.voting.study import Study
 from tests.voting.studies import make_run, picture, rate, served
 
 VERSION_1 = Path(__file__).parent / "study_v1"

@@ -4,11 +4,11 @@ import math
 import random
 from collections.abc import Sequence
 
-from dataset_builder import plane
-from dataset_builder.canvas import FONTS
 from dataset_builder.categories.diagram.layout import ROUND, SLANT
 from dataset_builder.category import Spec
-from dataset_builder.pen import text_size
+from dataset_builder.drawing import plane
+from dataset_builder.drawing.canvas import FONTS
+from dataset_builder.drawing.pen import text_size
 
 PALETTES = (
     ("light blue", "light yellow", "light green", "pink"),

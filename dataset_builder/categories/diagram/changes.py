@@ -6,13 +6,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dataset_builder import plane
 from dataset_builder.categories.diagram import layout
 from dataset_builder.categories.diagram.description import name
 from dataset_builder.category import Edit, Spec
-from dataset_builder.colours import PALE, STRONG, different_colour
+from dataset_builder.drawing import plane
+from dataset_builder.drawing.colours import PALE, STRONG, different_colour
+from dataset_builder.drawing.pen import text_size
 from dataset_builder.mistakes import shuffled, touching, untouched
-from dataset_builder.pen import text_size
 
 _WORDS = ("Delete", "Ignore", "Repeat", "Other", "Skip", "Mix", "74", "38", "K", "X", "Z", "M")
 _SHORTEST_LINE = 55

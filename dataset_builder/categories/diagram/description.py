@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from dataset_builder import plane
+from dataset_builder.categories.charts.look import listed
 from dataset_builder.categories.diagram import layout
 from dataset_builder.category import Spec
-from dataset_builder.charts.look import listed
+from dataset_builder.drawing import plane
 
 
 def describe(spec: Spec) -> str:

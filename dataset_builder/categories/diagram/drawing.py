@@ -3,12 +3,12 @@
 import numpy as np
 from PIL.Image import Image
 
-from dataset_builder import plane
-from dataset_builder.canvas import canvas, to_image
 from dataset_builder.categories.diagram import layout
 from dataset_builder.category import Spec, Style
-from dataset_builder.colours import COLOURS, ink_on
-from dataset_builder.pen import Pen, text_size
+from dataset_builder.drawing import plane
+from dataset_builder.drawing.canvas import canvas, to_image
+from dataset_builder.drawing.colours import COLOURS, ink_on
+from dataset_builder.drawing.pen import Pen, text_size
 
 _ARROWHEAD = 14
 

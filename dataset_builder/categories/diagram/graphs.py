@@ -5,9 +5,9 @@ import itertools
 from scipy.cluster.hierarchy import DisjointSet
 from scipy.spatial import Delaunay
 
-from dataset_builder import plane
 from dataset_builder.categories.diagram import topics
 from dataset_builder.categories.diagram.board import Board, ring
+from dataset_builder.drawing import plane
 
 _NAMES = ("ABCDEFGH", "ABCDEFGH", "12345678", "PQRSTUVW", "abcdefgh")
 

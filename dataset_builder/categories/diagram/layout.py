@@ -4,10 +4,10 @@ import itertools
 
 import numpy as np
 
-from dataset_builder import plane
 from dataset_builder.category import SIZE, Spec
-from dataset_builder.pen import text_size
-from dataset_builder.plane import Points
+from dataset_builder.drawing import plane
+from dataset_builder.drawing.pen import text_size
+from dataset_builder.drawing.plane import Points
 
 TITLE_AT = complex(SIZE / 2, 32)
 TITLE_SCALE = 1.3

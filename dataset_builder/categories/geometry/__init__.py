@@ -2,13 +2,13 @@
 
 import random
 
-from dataset_builder.canvas import FONTS
 from dataset_builder.categories.geometry import circles, layout, polygons
 from dataset_builder.categories.geometry.changes import edits
 from dataset_builder.categories.geometry.description import describe
 from dataset_builder.categories.geometry.drawing import draw
 from dataset_builder.categories.geometry.sketch import Sketch
 from dataset_builder.category import Difficulty, Spec
+from dataset_builder.drawing.canvas import FONTS
 
 __all__ = ["describe", "draw", "edits", "sample"]
 

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dataset_builder import plane
 from dataset_builder.categories.geometry import layout
 from dataset_builder.categories.geometry.description import name
 from dataset_builder.categories.geometry.sketch import FILLS, outline
 from dataset_builder.category import Edit, Spec
-from dataset_builder.colours import different_colour
+from dataset_builder.drawing import plane
+from dataset_builder.drawing.colours import different_colour
 from dataset_builder.mistakes import shuffled, touching, untouched
 
 _SHORTEST_LINE = 100

@@ -4,7 +4,7 @@ import math
 
 from dataset_builder.categories.geometry.polygons import acute_triangle
 from dataset_builder.categories.geometry.sketch import Sketch
-from dataset_builder.plane import foot, heading, meet, unit
+from dataset_builder.drawing.plane import foot, heading, meet, unit
 
 
 def _on_circle(s: Sketch, centre: str = "O", **degrees: float) -> None:

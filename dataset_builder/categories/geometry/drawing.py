@@ -2,13 +2,13 @@
 
 from PIL.Image import Image
 
-from dataset_builder import plane
-from dataset_builder.canvas import canvas, to_image
 from dataset_builder.categories.geometry import layout
 from dataset_builder.categories.geometry.sketch import outline
 from dataset_builder.category import SIZE, Spec, Style
-from dataset_builder.colours import COLOURS
-from dataset_builder.pen import Pen
+from dataset_builder.drawing import plane
+from dataset_builder.drawing.canvas import canvas, to_image
+from dataset_builder.drawing.colours import COLOURS
+from dataset_builder.drawing.pen import Pen
 
 _GRID = 32
 

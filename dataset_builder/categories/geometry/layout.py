@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dataset_builder import plane
 from dataset_builder.categories.geometry.sketch import outline
 from dataset_builder.category import Spec
-from dataset_builder.pen import text_size
-from dataset_builder.plane import Points
+from dataset_builder.drawing import plane
+from dataset_builder.drawing.pen import text_size
+from dataset_builder.drawing.plane import Points
 
 #: Pixels between a label and any ink; enough for a restyled, larger font too.
 _GAP = 4.5

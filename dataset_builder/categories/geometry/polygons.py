@@ -3,7 +3,7 @@
 import math
 
 from dataset_builder.categories.geometry.sketch import Sketch
-from dataset_builder.plane import foot, heading, meet, unit
+from dataset_builder.drawing.plane import foot, heading, meet, unit
 
 #: The short sides of right-angled triangles whose long side is exact too.
 _LEGS = ((3, 4), (6, 8), (9, 12), (8, 15), (20, 21), (12, 16), (4.5, 6), (15, 20))

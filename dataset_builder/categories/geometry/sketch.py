@@ -6,9 +6,9 @@ import random
 
 import numpy as np
 
-from dataset_builder import plane
 from dataset_builder.category import SIZE, Spec
-from dataset_builder.colours import STRONG, distance
+from dataset_builder.drawing import plane
+from dataset_builder.drawing.colours import STRONG, distance
 
 _ALPHABETS = ("ABCDEFGH", "ABCDEFGH", "PQRSTUVW", "KLMNPQRS", "DEFGHJKL", "XYZWUVST")
 FILLS = ("peach", "light yellow", "light green", "light blue", "lavender", "pink")

@@ -7,7 +7,7 @@ from dataset_builder.categories.scene import objects, staging
 from dataset_builder.categories.scene.description import name
 from dataset_builder.categories.scene.settings import SETTINGS
 from dataset_builder.category import SIZE, Edit, Spec
-from dataset_builder.colours import STRONG, different_colour
+from dataset_builder.drawing.colours import STRONG, different_colour
 from dataset_builder.mistakes import shuffled, touching, untouched
 
 #: In square pixels. Changes to anything smaller are easily missed.

@@ -2,12 +2,12 @@
 
 from collections import Counter
 
-from dataset_builder import plane
+from dataset_builder.categories.charts.look import listed
 from dataset_builder.categories.scene import objects
 from dataset_builder.categories.scene.drawing import ROAD, SHORE
 from dataset_builder.categories.scene.settings import SETTINGS
 from dataset_builder.category import SIZE, Spec
-from dataset_builder.charts.look import listed
+from dataset_builder.drawing import plane
 
 _NUMBERS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _FEATURES = {

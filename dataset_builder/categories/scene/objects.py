@@ -11,7 +11,7 @@ import resvg_py
 from PIL import Image
 
 from dataset_builder.category import SIZE, Spec
-from dataset_builder.colours import COLOURS
+from dataset_builder.drawing.colours import COLOURS
 
 #: Silhouettes are compared on a grid this many pixels to the cell.
 CELL = 4

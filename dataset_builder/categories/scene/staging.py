@@ -9,7 +9,7 @@ from PIL import ImageColor
 from dataset_builder.categories.scene import objects
 from dataset_builder.categories.scene.settings import BACKDROPS, SETTINGS, Role, Setting
 from dataset_builder.category import SIZE, Spec
-from dataset_builder.colours import rgb
+from dataset_builder.drawing.colours import rgb
 
 LEAST_SHOWING = 0.76
 _MARGIN = 10

@@ -1,17 +1,18 @@
 """The grounding game, assembled."""
 
-from irg_bench.files import digest
 from irg_bench.games.game import Game, Role
-from irg_bench.games.grounding import baselines, hawkins, measures, own_images, rounds, rules, view
+from irg_bench.games.grounding import hawkins, measures, own_images, rounds, rules, view
+from irg_bench.games.grounding.baselines import players
 from irg_bench.games.grounding.requests import PROMPTS
 from irg_bench.games.grounding.settings import GroundingSettings
+from irg_bench.io.files import digest
 
 GAME = Game(
     name="grounding",
     config="grounding",
     roles={
-        "director": Role("chat", "scripted", baselines.DIRECTORS),
-        "matcher": Role("chat", "hf:HuggingFaceTB/SmolVLM-256M-Instruct", baselines.MATCHERS),
+        "director": Role("chat", "scripted", players.DIRECTORS),
+        "matcher": Role("chat", "hf:HuggingFaceTB/SmolVLM-256M-Instruct", players.MATCHERS),
     },
     settings=GroundingSettings,
     prompts_hash=digest([rules.RULES_VERSION, PROMPTS]),

@@ -11,10 +11,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from irg_bench import tables
 from irg_bench.errors import InputError
 from irg_bench.games.grounding.rounds import MAX_DESCRIPTION, Item, Round
 from irg_bench.images import MAX_BYTES, read_image_file
+from irg_bench.io import tables
 from irg_bench.targets.entries import Entry, ImageFile
 
 _TABLE = "data/tangramsSequential_collapsed.csv"

@@ -8,10 +8,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from irg_bench import images, tables
+from irg_bench import images
 from irg_bench.errors import InputError
-from irg_bench.files import digest
 from irg_bench.games.grounding.rounds import MAX_CANDIDATES, MAX_DESCRIPTION, Item, Round
+from irg_bench.io import tables
+from irg_bench.io.files import digest
 from irg_bench.targets.entries import FIELDS, FILE_HEADINGS, Entry, as_text, notice, some
 from irg_bench.targets.image_folders import CONVERT, TABLE_SUFFIXES, UNSUPPORTED
 from irg_bench.targets.layouts import DATA_SUFFIXES

@@ -8,9 +8,9 @@ from typing import Annotated, Self, TypeAlias
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from irg_bench.errors import InputError
-from irg_bench.files import digest
 from irg_bench.games.grounding.settings import GroundingSettings
 from irg_bench.images import image_hash
+from irg_bench.io.files import digest
 from irg_bench.targets.target import Target
 
 MAX_CANDIDATES = 36

@@ -1,11 +1,11 @@
 """The structure-building game, assembled."""
 
-from irg_bench.files import digest
 from irg_bench.games.game import Game, Role
 from irg_bench.games.structures import baselines, film, measures, rules
 from irg_bench.games.structures.board_files import read_boards
 from irg_bench.games.structures.requests import PROMPTS
 from irg_bench.games.structures.settings import StructuresSettings
+from irg_bench.io.files import digest
 
 GAME = Game(
     name="structures",

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from irg_bench.errors import InputError, check_format_version
-from irg_bench.files import digest, write_atomic
+from irg_bench.io.files import digest, write_atomic
 
 FORMAT_VERSION = 1
 PROXY_NOTE = "calibrated on proxy tasks"

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 import irg_bench
 from irg_bench import ChatRequest
 from irg_bench.errors import InputError
-from irg_bench.games.grounding import baselines, siglip
+from irg_bench.games.grounding.baselines import players as baselines
+from irg_bench.games.grounding.baselines import siglip
 from irg_bench.games.grounding.utterances import leak
 from irg_bench.games.grounding.vocabulary import contexts
 from irg_bench.scoring.intervals import grouped, interval

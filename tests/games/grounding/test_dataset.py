@@ -13,8 +13,8 @@ from PIL import Image, ImageDraw
 from scipy import ndimage
 from scipy.stats import pearsonr
 
-from dataset_builder.grounding import baskets, dogs, rows, splits, tangrams
-from irg_bench.games.grounding.statements import read
+from dataset_builder.games.grounding import baskets, dogs, rows, splits, tangrams
+from irg_bench.games.grounding.baselines.statements import read
 from irg_bench.games.grounding.utterances import leak
 from irg_bench.games.grounding.vocabulary import contexts
 from tests.games.grounding.table import release

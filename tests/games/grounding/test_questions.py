@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from irg_bench import ChatRequest
-from irg_bench.games.grounding.baselines import director
+from irg_bench.games.grounding.baselines.players import director
 from irg_bench.games.grounding.utterances import leak, verdict
 from irg_bench.games.grounding.vocabulary import contexts
 

@@ -4,8 +4,8 @@ import zipfile
 import pytest
 
 import irg_bench
+from irg_bench.archive import Refused, open_archive
 from irg_bench.games.grounding.game import GAME
-from irg_bench.runs.archive import Refused, open_archive
 from tests.games.grounding.table import ask, choose
 
 ROUND = {"game": "grounding", "split": "dev", "category": "dogs", "limit": 1, "progress": False}

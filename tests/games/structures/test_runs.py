@@ -6,8 +6,8 @@ import zipfile
 import pytest
 
 import irg_bench
-from irg_bench.runs.archive import Refused, Submission, open_archive
-from irg_bench.runs.archive.packing import pack
+from irg_bench.archive import Refused, Submission, open_archive
+from irg_bench.archive.packing import pack
 from irg_bench.runs.folder import RunFolder
 
 ASKED = []

@@ -5,14 +5,14 @@ import datasets
 import pytest
 
 import irg_bench
-from dataset_builder import structures
+from dataset_builder.games import structures
 from irg_bench.errors import InputError
-from irg_bench.files import digest
 from irg_bench.games.structures.game import GAME
 from irg_bench.games.structures.pictures import layered, top_down
 from irg_bench.games.structures.record import replay
 from irg_bench.games.structures.specs import read_spec
 from irg_bench.games.structures.views import as_text
+from irg_bench.io.files import digest
 from tests.games.structures.playing import board, play
 
 LISTS = {

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from irg_bench.games.structures.baselines.wording import CARDINALS, COLOUR, LOOKS, SHAPE, plain
+from irg_bench.games.structures.baselines.lexicon import CARDINALS, COLOUR, LOOKS, SHAPE, plain
 from irg_bench.games.structures.board import SIZE
 
 _N = r"\d{1,3}"

@@ -1,0 +1,1 @@
+"""The canvas, pen, colours and geometry that generated targets share."""

@@ -1,0 +1,1 @@
+"""Targets for the structures and grounding games."""

@@ -1,5 +1,0 @@
-"""The `grounding` config: seeded rounds of look-alike candidates."""
-
-from dataset_builder.grounding.rows import COLUMNS, splits
-
-__all__ = ["COLUMNS", "splits"]

@@ -1,0 +1,19 @@
+"""Comparing run folders: in the terminal, and as a page with figures and tables for a paper."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from irg_bench.compare.reading import compare_folders
+from irg_bench.compare.terminal import print_comparison
+from irg_bench.io.progress import Progress
+
+__all__ = ["compare_folders", "print_comparison", "write_comparison"]
+
+
+def write_comparison(folders: Sequence[Path], html: Path, progress: Progress) -> None:
+    """Print the comparison under the default judge, and write its page, figures and tables."""
+    from irg_bench.compare.page import write_page
+
+    comparison = compare_folders(folders, [], progress)
+    print_comparison(comparison)
+    print(write_page(comparison, html))

@@ -1,0 +1,119 @@
+"""What is asked of a game that is scored exactly: its settings crossed, and its own measures."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import inf
+from typing import Any
+
+from irg_bench.compare.analysis.differences import Difference, differences
+from irg_bench.compare.analysis.estimates import Estimate
+from irg_bench.compare.analysis.levels import level_order
+from irg_bench.compare.analysis.ranking import headline
+from irg_bench.compare.analysis.study import Condition, Level, Study, Unanswered, matched
+from irg_bench.games.game import Game, Measurement
+from irg_bench.scoring import pooling
+from irg_bench.scoring.summary import Scored
+
+
+@dataclass(frozen=True)
+class CrossedRow:
+    settings: dict[str, Level]
+    #: By players. A run that leaves a role out stands under every player of that role.
+    scores: dict[str, Estimate | None]
+
+
+@dataclass(frozen=True)
+class Change:
+    label: str
+    reference: str
+    difference: Difference
+
+
+@dataclass(frozen=True)
+class Crossed:
+    rows: list[CrossedRow]
+    #: Each condition minus the same players under the game's reference settings.
+    changes: list[Change]
+
+
+@dataclass(frozen=True)
+class Measures:
+    #: By condition, and then by measure.
+    values: dict[str, dict[str, Estimate]]
+    #: By table, and then by condition: rows as in `irg score --json`.
+    breakdowns: dict[str, dict[str, list[dict[str, Any]]]]
+
+
+def crossed(study: Study, game: Game[Any]) -> Crossed | Unanswered:
+    settings = [name for name in study.factors if name not in study.roles]
+    if not settings:
+        return Unanswered("runs that differ in a setting")
+    columns: list[Condition] = []
+    for condition in sorted(study.conditions, key=lambda condition: len(condition.idle)):
+        if not any(_same_players(study, condition, other) for other in columns):
+            columns.append(condition)
+    rows = [
+        CrossedRow(
+            {name: rivals[0].levels[name] for name in settings},
+            {
+                study.describe(column, study.roles): next(
+                    (headline(c.final, study) for c in rivals if _same_players(study, c, column)),
+                    None,
+                )
+                for column in columns
+            },
+        )
+        for rivals in matched(study.conditions, *study.roles)
+    ]
+    rows.sort(key=lambda row: level_order(game, row.settings))
+    return Crossed(rows, _changes(study, game))
+
+
+def own_measures(study: Study, game: Game[Any]) -> Measures:
+    values: dict[str, dict[str, Estimate]] = {}
+    tables: dict[str, dict[str, list[dict[str, Any]]]] = {b.name: {} for b in game.breakdowns}
+    for condition in study.conditions:
+        label = study.label(condition)
+        targets = zip(study.categories, condition.episodes, strict=True)
+        measured = [(category, _as_one(repeats)) for category, repeats in targets if repeats]
+        bounds = pooling.measure_intervals(game, measured)
+        values[label] = {
+            name: Estimate(value, bounds[name]).within(0, 1 if name.startswith("share_") else inf)
+            for name, value in pooling.measures(game, measured).items()
+        }
+        for name, rows in pooling.breakdowns(game, measured).items():
+            if rows:
+                tables[name][label] = rows
+    return Measures(values, tables)
+
+
+def _same_players(study: Study, one: Condition, other: Condition) -> bool:
+    return not set(one.differs_in(other)) & set(study.roles)
+
+
+def _changes(study: Study, game: Game[Any]) -> list[Change]:
+    references = [c for c in study.conditions if game.reference.items() <= c.levels.items()]
+    pairs = [
+        (condition, reference)
+        for reference in references
+        for condition in study.conditions
+        if condition not in references
+        and set(condition.differs_in(reference)) <= game.reference.keys()
+    ]
+    tested = differences([a.final - b.final for a, b in pairs], study.strata)
+    return [
+        Change(study.label(a), study.label(b), difference)
+        for (a, b), difference in zip(pairs, tested, strict=True)
+    ]
+
+
+def _as_one(repeats: Sequence[Scored]) -> Measurement:
+    """A target's repeats together, so that they never pass for more targets."""
+    own = [scored.measurement for scored in repeats if scored.measurement]
+    counts: Counter[str] = Counter()
+    for measurement in own:
+        counts.update(measurement.counts)
+    known = {n: [v for m in own if (v := m.measures[n]) is not None] for n in own[0].measures}
+    means = {name: sum(values) / len(values) if values else None for name, values in known.items()}
+    return Measurement(None, (), means, counts)

@@ -1,0 +1,157 @@
+"""Does iterating help or hurt, and is a gain due to feedback?"""
+
+import functools
+import itertools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from irg_bench.compare.analysis.differences import Difference, differences
+from irg_bench.compare.analysis.estimates import Estimate, Values, extremes, mean, ratio
+from irg_bench.compare.analysis.study import (
+    CONTROL,
+    NO_CONTROL,
+    Condition,
+    Study,
+    Unanswered,
+    change,
+    matched,
+    pooled,
+    turn_scores,
+)
+from irg_bench.scoring.summary import Scored
+
+CONTROLS = ("blind", "redraw", "one-message")
+
+
+@dataclass(frozen=True)
+class Course:
+    label: str
+    #: An episode that has ended keeps its last score.
+    by_turn: list[Estimate]
+    gain: Difference
+    #: Of the turns after the first.
+    share_worse: Estimate
+    #: With hindsight, which also picks the luckiest rendering.
+    best_turn: Estimate
+    best_minus_final: Estimate
+
+
+@dataclass(frozen=True)
+class Controlled:
+    """The dialogue's score minus that of its otherwise equal control."""
+
+    control: str
+    #: "final", or "best": the best turn against the best of as many redrawings.
+    measure: str
+    label: str
+    pairs: int
+    #: The smallest and the largest of the pairs' differences.
+    range: tuple[float | None, float | None]
+    difference: Difference
+
+
+@dataclass(frozen=True)
+class Iteration:
+    courses: list[Course]
+    #: Each control over all its pairs, and then each pair.
+    controls: list[Controlled]
+    by_pair: list[Controlled]
+    missing_controls: list[str]
+    #: Controls with no otherwise equal dialogue.
+    unmatched: list[str]
+
+
+def iteration(study: Study) -> Iteration | Unanswered:
+    longest = {
+        c: max((len(turn_scores(s)) for repeats in c.episodes for s in repeats), default=1)
+        for c in study.conditions
+    }
+    overall, by_pair, unmatched = _controls(study)
+    if max(longest.values()) < 2 and not by_pair:
+        return Unanswered("a run in which an episode has two turns or more")
+    gains = differences([condition.gain for condition in study.conditions], study.strata)
+    courses = [
+        _course(study, condition, gain, longest[condition])
+        for condition, gain in zip(study.conditions, gains, strict=True)
+    ]
+    offered = CONTROLS if CONTROL in study.conditions[0].levels else ()
+    missing = [name for name in offered if all(row.control != name for row in by_pair)]
+    return Iteration(courses, overall, by_pair, missing, unmatched)
+
+
+def _course(study: Study, condition: Condition, gain: Difference, turns: int) -> Course:
+    strata = study.strata
+    curve = [
+        condition.values(functools.partial(Scored.score_at, turn=turn + 1)) for turn in range(turns)
+    ]
+    worse = condition.values(lambda scored: sum(step < -1e-9 for step in _steps(scored)))
+    steps = condition.values(lambda scored: len(_steps(scored)))
+    regret = condition.values(lambda scored: change(scored.score, _best(scored)))
+    return Course(
+        label=study.label(condition),
+        by_turn=[mean(values, strata).within(0, 100) for values in curve],
+        gain=gain,
+        share_worse=ratio(worse, steps, strata).within(0, 1),
+        best_turn=mean(condition.values(_best), strata).within(0, 100),
+        best_minus_final=mean(regret, strata).within(0, 100),
+    )
+
+
+def _controls(study: Study) -> tuple[list[Controlled], list[Controlled], list[str]]:
+    found: dict[tuple[str, str], dict[Condition, Values]] = {}
+    unmatched = []
+    for twins in matched(study.conditions, CONTROL):
+        dialogue = next((c for c in twins if c.control == NO_CONTROL), None)
+        for control in (c for c in twins if c is not dialogue):
+            if dialogue is None:
+                unmatched.append(study.label(control))
+                continue
+            measures = {"final": dialogue.final - control.final}
+            if control.control == "redraw":
+                measures["best"] = _best_over_redrawing(dialogue, control)
+            for name, values in measures.items():
+                found.setdefault((control.control, name), {})[dialogue] = values
+
+    each = [(key, {dialogue: own[dialogue]}) for key, own in found.items() for dialogue in own]
+    return _tested(study, list(found.items())), _tested(study, each), unmatched
+
+
+def _tested(
+    study: Study, family: list[tuple[tuple[str, str], dict[Condition, Values]]]
+) -> list[Controlled]:
+    tested = differences([pooled(own.values()) for _, own in family], study.strata)
+    return [
+        Controlled(
+            *key,
+            study.in_common(list(own)),
+            len(own),
+            extremes(own.values(), study.strata),
+            difference,
+        )
+        for (key, own), difference in zip(family, tested, strict=True)
+    ]
+
+
+def _best_over_redrawing(dialogue: Condition, redraw: Condition) -> Values:
+    """The best of more draws is higher by luck alone, so both sides get the same number."""
+    values = []
+    for own, others in zip(dialogue.episodes, redraw.episodes, strict=True):
+        leads = [
+            change(_best(other, len(turn_scores(scored))), _best(scored))
+            for scored, other in itertools.product(own, others)
+        ]
+        found = [lead for lead in leads if lead is not None]
+        values.append(sum(found) / len(found) if found else math.nan)
+    return np.array(values)
+
+
+def _steps(scored: Scored) -> list[float]:
+    steps = itertools.starmap(change, itertools.pairwise(turn_scores(scored)))
+    return [step for step in steps if step is not None]
+
+
+def _best(scored: Scored, turns: int | None = None) -> float | None:
+    scores = turn_scores(scored)[:turns]
+    return None if None in scores else max(score or 0.0 for score in scores)

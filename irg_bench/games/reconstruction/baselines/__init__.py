@@ -1,0 +1,1 @@
+"""Rule-based baselines for the reconstruction game."""

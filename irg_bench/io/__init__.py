@@ -1,0 +1,1 @@
+"""Safe writes, users' tables and settings, model downloads, the terminal and progress."""

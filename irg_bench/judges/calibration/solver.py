@@ -1,0 +1,185 @@
+"""The Bradley-Terry fit: from measured votes and known-answer cases to costs in points."""
+
+import itertools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import optimize, special
+
+from irg_bench.judges.calibration.cases import Role
+from irg_bench.judges.official.parameters import DETAIL, MEASURES, Term, combine, rise
+
+Values = NDArray[np.float64]
+
+#: (better, worse, points between them, weight).
+ORDERS: tuple[tuple[Role, Role, float, float], ...] = (
+    ("faithful", "wrong", 4, 1.0),
+    ("faithful", "wrong_restyled", 4, 0.3),
+    ("one_error", "two_errors", 4, 0.15),
+    ("two_errors", "three_errors", 4, 0.15),
+    ("rough", "same_category", 10, 0.15),
+)
+#: (role, fewest points lost, most points lost, weight). 100 points lost is a score of 5.
+BANDS: tuple[tuple[Role, float, float, float], ...] = (
+    ("jpeg", 0, 2, 1.0),
+    ("resized", 0, 3, 1.0),
+    ("faithful", 0, 7, 0.6),
+    ("wrong", 12, 45, 0.1),
+    ("rough", 30, 58, 0.4),
+    ("misplaced", 65, 200, 0.1),
+    ("same_category", 80, 96, 0.5),
+    ("other_category", 110, 150, 0.3),
+    ("blank", 112, 200, 0.2),
+    ("noise", 112, 200, 0.1),
+)
+#: Photographs are a seventh of the benchmark and few among the cases.
+_FAMILY_WEIGHTS = {"photo": 2.0}
+_DETAIL_HALVES, _BROAD_HALVES = (0.04, 0.12, 0.36, 1.0), (0.1, 0.2, 0.4, 0.8)
+#: Scales the sources' log-sharpnesses to the size of the points, which speeds the search.
+_LOG_UNIT = 20.0
+_ORDER_SOFTNESS, _BAND_SOFTNESS = 2.0, 20.0
+_RIDGE = 6e-5
+#: Draws the broad terms towards equal points: an even blend carries over better to a new task.
+_EVENNESS = 0.01
+#: The weight of all the votes, against those in `ORDERS` and `BANDS`.
+_VOTES = 15.0
+#: How strongly each source's sharpness is drawn to the others'.
+_SHARED_SLOPE = 0.02
+
+
+@dataclass(frozen=True)
+class MeasuredVotes:
+    """One source's triplets: the measures of `a` and of `b`, a row each."""
+
+    a: Values
+    b: Values
+    #: The share of people who chose `a`, a tie counting half.
+    share: Values
+    weight: Values
+
+
+@dataclass(frozen=True)
+class MeasuredCase:
+    family: str
+    images: Mapping[Role, Values]
+
+
+def solve(
+    votes: Sequence[MeasuredVotes], cases: Sequence[MeasuredCase]
+) -> tuple[tuple[Term, ...], float]:
+    """The terms of the judge, and the points that multiply the odds of a preference by e."""
+    known = np.array([row for case in cases for row in case.images.values()])
+    measures = np.concatenate([known, *(side for source in votes for side in (source.a, source.b))])
+    ends = np.cumsum([len(known), *(2 * len(source.share) for source in votes)])
+    spans = [slice(start, end) for start, end in itertools.pairwise(ends)]
+    constraints = _Constraints(cases)
+
+    # The terms to choose from: each measure at several sensitivities.
+    offered = [
+        (column, half)
+        for column, name in enumerate(MEASURES)
+        for half in _halves(known[:, column], name in DETAIL)
+    ]
+    columns, halves = (np.array(part) for part in zip(*offered, strict=True))
+    risen = rise(measures[:, columns], halves)
+    count, details = len(offered), len(DETAIL) * len(_DETAIL_HALVES)
+    fine, broad = risen[:, :details].copy(), risen[:, details:].copy()
+
+    def lose(points: Values) -> tuple[Values, Values, Values]:
+        return combine(fine @ points[:details], broad @ points[details:])
+
+    def objective(unknowns: Values) -> tuple[float, Values]:
+        points, logs = unknowns[:count], unknowns[count:] / _LOG_UNIT
+        lost, by_detail, by_broad = lose(points)
+        by_pair = np.empty(len(lost))
+        loss, by_pair[: len(known)] = constraints.loss(lost[: len(known)])
+        loss += _RIDGE * points @ points + _SHARED_SLOPE * ((logs - logs.mean()) ** 2).sum()
+        by_log = 2 * _SHARED_SLOPE * (logs - logs.mean())
+        # Tasks differ in how sure people are, so each source has a sharpness of its own.
+        for index, (source, span) in enumerate(zip(votes, spans, strict=True)):
+            cost, pull = _surprise(lost[span], 10 / np.exp(logs[index]), source)
+            loss += _VOTES / len(votes) * cost
+            by_pair[span] = _VOTES / len(votes) * pull
+            by_log[index] += by_pair[span] @ lost[span]
+        by_point = np.concatenate([(by_pair * by_detail) @ fine, (by_pair * by_broad) @ broad])
+        by_point += 2 * _RIDGE * points
+        uneven = points[details:] - points[details:].mean()
+        loss += _EVENNESS * uneven @ uneven
+        by_point[details:] += 2 * _EVENNESS * uneven
+        return loss, np.concatenate([by_point, by_log / _LOG_UNIT])
+
+    found = optimize.minimize(
+        objective,
+        np.concatenate([np.full(count, 100 / count), np.zeros(len(votes))]),
+        jac=True,
+        method="L-BFGS-B",
+        bounds=[(0, None)] * count + [(-4 * _LOG_UNIT, 4 * _LOG_UNIT)] * len(votes),
+        options={"maxiter": 5000, "maxfun": 10_000, "ftol": 1e-15, "gtol": 1e-9, "maxcor": 30},
+    )
+    points = found.x[:count].round(2)
+    lost, *_ = lose(points)
+
+    def misfit(spread: float) -> float:
+        return sum(_surprise(lost[s], spread, v)[0] for s, v in zip(spans, votes, strict=True))
+
+    spread = optimize.minimize_scalar(misfit, bounds=(0.5, 200), method="bounded").x
+    terms = [
+        Term(measure=MEASURES[column], half=half, points=cost)
+        for (column, half), cost in zip(offered, points.tolist(), strict=True)
+        if cost > 0
+    ]
+    return tuple(terms), round(float(spread), 2)
+
+
+def _halves(values: Values, detail: bool) -> list[float]:
+    """Where a measure's terms reach half their cost: spread over the values that it takes."""
+    top = max(float(np.quantile(values[values > 0], 0.95) if values.any() else 1), 1e-6)
+    return [float(f"{top * share:.3g}") for share in (_DETAIL_HALVES if detail else _BROAD_HALVES)]
+
+
+def _surprise(lost: Values, spread: float, votes: MeasuredVotes) -> tuple[float, Values]:
+    """The votes' mean cross-entropy, and its gradient by the points lost: each `a`, each `b`."""
+    a, b = lost.reshape(2, -1)
+    logits, weight = (b - a) / spread, votes.weight / votes.weight.sum()
+    cost = weight @ (np.logaddexp(0, logits) - votes.share * logits)
+    pull = weight * (special.expit(logits) - votes.share) / spread
+    return float(cost), np.concatenate([-pull, pull])
+
+
+class _Constraints:
+    """`ORDERS` and `BANDS` as soft penalties on the points that the cases' images lose."""
+
+    def __init__(self, cases: Sequence[MeasuredCase]) -> None:
+        number = itertools.count()
+        self._cases = [(c.family, {role: next(number) for role in c.images}) for c in cases]
+        orders = [
+            (rows[better], rows[worse], margin, weight * share)
+            for better, worse, margin, weight in ORDERS
+            for rows, share in self._having(better, worse)
+        ]
+        bands = [
+            (rows[role], fewest, most, weight * share)
+            for role, fewest, most, weight in BANDS
+            for rows, share in self._having(role)
+        ]
+        self._orders = [np.array(column) for column in zip(*orders, strict=True)]
+        self._bands = [np.array(column) for column in zip(*bands, strict=True)]
+
+    def _having(self, *roles: Role) -> list[tuple[Mapping[Role, int], float]]:
+        """The cases that have these roles, with weights that add up to 1."""
+        having = [case for case in self._cases if case[1].keys() >= set(roles)]
+        weights = np.array([_FAMILY_WEIGHTS.get(family, 1.0) for family, _ in having])
+        return list(zip((rows for _, rows in having), weights / weights.sum(), strict=True))
+
+    def loss(self, lost: Values) -> tuple[float, Values]:
+        better, worse, margins, weights = self._orders
+        short = (margins + lost[better] - lost[worse]) / _ORDER_SOFTNESS
+        loss = weights @ np.logaddexp(0, short)
+        pull = weights * special.expit(short) / _ORDER_SOFTNESS
+        gradient = np.bincount(better, pull, len(lost)) - np.bincount(worse, pull, len(lost))
+        rows, fewest, most, weights = self._bands
+        outside = (lost[rows] - np.clip(lost[rows], fewest, most)) / _BAND_SOFTNESS
+        pull = 2 * weights * outside / _BAND_SOFTNESS
+        return float(loss + weights @ outside**2), gradient + np.bincount(rows, pull, len(lost))

@@ -1,0 +1,1 @@
+"""Well-known similarity metrics and VLM judges, for comparison."""

@@ -1,0 +1,1 @@
+"""Local pages for people: voting, and playing by hand."""

@@ -1,0 +1,1 @@
+"""Back ends that call a provider's API."""

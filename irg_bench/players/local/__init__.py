@@ -1,0 +1,1 @@
+"""Back ends that run a model in this process."""

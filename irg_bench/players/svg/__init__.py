@@ -1,0 +1,1 @@
+"""The `svg:` back end: a chat model draws by writing SVG."""

@@ -1,7 +1,0 @@
-"""Prints the JSON Schema: python -m irg_bench.runs.archive > docs/archive.schema.json"""
-
-import json
-
-from irg_bench.runs.archive.format import json_schema
-
-print(json.dumps(json_schema(), indent=2))

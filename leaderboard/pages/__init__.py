@@ -1,0 +1,1 @@
+"""The board's web server and pages."""
