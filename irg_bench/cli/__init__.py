@@ -35,7 +35,7 @@ app.command()(pack)
 app.command()(submit)
 app.command()(publish)
 app.add_typer(dataset.app, name="dataset")
-app.add_typer(leaderboard.pages.app, name="leaderboard")
+app.add_typer(leaderboard.app, name="leaderboard")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

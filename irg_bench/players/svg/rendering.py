@@ -59,7 +59,9 @@ def render(source: str, size: tuple[int, int], timeout: float, *, whole: bool = 
             raise UnusableSvg(f"the SVG uses what cannot be drawn here: {', '.join(missed[:6])}")
         return load_image(process.stdout.removeprefix(child.STARTED), "The rendered SVG")
     if not process.stdout or process.returncode in _FROM_OUTSIDE:
-        raise CallFailed(f"The SVG renderer stopped with status {process.returncode}. {said[-300:]}")
+        raise CallFailed(
+            f"The SVG renderer stopped with status {process.returncode}. {said[-300:]}"
+        )
     if "memory allocation" in said or "MemoryError" in said:
         raise UnusableSvg("the SVG needs too much memory to render")
     reason = said.splitlines()[-1][:200] if process.returncode == 1 and said else "resvg crashed"
