@@ -7,9 +7,10 @@ from typing import Any, Generic, Self, TypeAlias, TypeVar
 from PIL.Image import Image
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from irg_bench.errors import InputError, unknown
+from irg_bench.errors import InputError, as_known, unknown
 from irg_bench.games.episode import Ending, Episode, Turn
 from irg_bench.games.tallies import Breakdown, Totals
+from irg_bench.games.tracks import Track
 from irg_bench.io.files import digest
 from irg_bench.messages import Reply, Request
 from irg_bench.players.backend import Kind
@@ -95,8 +96,10 @@ S = TypeVar("S", bound=Settings)
 @dataclass(frozen=True, kw_only=True)
 class Game(Generic[S]):
     name: str
-    #: The dataset config that holds its targets.
-    config: str
+    #: One sentence on the game and its score.
+    about: str = ""
+    #: The first is the default.
+    tracks: tuple[Track, ...]
     roles: Mapping[str, Role]
     settings: type[S]
     #: The hash of its prompts and of its rules' version.
@@ -135,6 +138,27 @@ class Game(Generic[S]):
     def judged(self) -> bool:
         return self.comparisons is not None
 
+    @property
+    def config(self) -> str:
+        return self.tracks[0].config
+
+    def track(self, name: str | None = None) -> Track:
+        """The track of this name, in any letter case. None gives the default one."""
+        tracks = {track.name: track for track in self.tracks}
+        name = self.tracks[0].name if name is None else as_known(str(name).strip(), tracks)
+        if name not in tracks:
+            raise unknown(f"track of the {self.name} game,", name, tracks)
+        return tracks[name]
+
+    def track_of(self, config: str) -> Track:
+        """The track of a run or archive with this `dataset.config`; if none has it, the default."""
+        return next((track for track in self.tracks if track.config == config), self.tracks[0])
+
+    def settings_on(self, track: Track, given: Mapping[str, Any] | None = None) -> S:
+        """The track's standard settings, changed by those in `given` that are not None."""
+        chosen = {name: value for name, value in (given or {}).items() if value is not None}
+        return self.settings.of({**(given or {}), **track.settings, **chosen})
+
     def pairs(self, episode: Episode) -> list[Pair]:
         return self.comparisons(episode) if self.comparisons else []
 
@@ -146,8 +170,12 @@ class Game(Generic[S]):
         """The same for episodes on the same target, whatever its id. A judge sees only pictures."""
         return digest([episode.target_images, None if self.judged else episode.spec])
 
-    def load_targets(self, source: TargetSource, split: str | None = None) -> TargetSet:
-        return load_targets(source, config=self.config, split=split, reader=self.reader)
+    def load_targets(
+        self, source: TargetSource, split: str | None = None, track: Track | None = None
+    ) -> TargetSet:
+        """The targets that `source` names. None gives the track's own."""
+        config = (track or self.tracks[0]).config
+        return load_targets(source, config=config, split=split, reader=self.reader)
 
 
 def derive_seed(*parts: object) -> int:

@@ -5,11 +5,14 @@ from irg_bench.games.grounding import hawkins, measures, own_images, rounds, rul
 from irg_bench.games.grounding.baselines import players
 from irg_bench.games.grounding.requests import PROMPTS
 from irg_bench.games.grounding.settings import GroundingSettings
+from irg_bench.games.tracks import Track
 from irg_bench.io.files import digest
 
 GAME = Game(
     name="grounding",
-    config="grounding",
+    about="A matcher must find the picture that a director means among similar candidates, "
+    "and the score is the percentage of targets chosen correctly.",
+    tracks=(Track(config="grounding", about="Generated sets of similar pictures."),),
     roles={
         "director": Role("chat", "scripted", players.DIRECTORS),
         "matcher": Role("chat", "hf:HuggingFaceTB/SmolVLM-256M-Instruct", players.MATCHERS),

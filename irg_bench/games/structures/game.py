@@ -5,11 +5,14 @@ from irg_bench.games.structures import baselines, film, measures, rules
 from irg_bench.games.structures.board_files import read_boards
 from irg_bench.games.structures.requests import PROMPTS
 from irg_bench.games.structures.settings import StructuresSettings
+from irg_bench.games.tracks import Track
 from irg_bench.io.files import digest
 
 GAME = Game(
     name="structures",
-    config="structures",
+    about="A Programmer tells a Robot how to stack pieces on a grid that only the Programmer can "
+    "see, and the score is the percentage of boards built exactly.",
+    tracks=(Track(config="structures", about="Generated boards, in at most 15 turns."),),
     roles={
         "programmer": Role("chat", "scripted", baselines.PROGRAMMERS),
         "robot": Role("chat", "hf:HuggingFaceTB/SmolVLM-256M-Instruct", baselines.ROBOTS),
