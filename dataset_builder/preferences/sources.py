@@ -13,6 +13,7 @@ from dataset_builder.preferences.dot_patterns import DOT_PATTERNS
 from dataset_builder.preferences.letters import LETTERS
 from dataset_builder.preferences.materials import MATERIALS
 from dataset_builder.preferences.nights import is_nights, read_nights
+from dataset_builder.preferences.objects import OBJECTS
 from dataset_builder.preferences.own_tables import read_own_table
 from dataset_builder.preferences.scatterplots import SCATTERPLOTS
 from dataset_builder.preferences.splits import Contents, assign_splits, shuffle_sides, without_leaks
@@ -22,7 +23,7 @@ from irg_bench.io import tables
 from irg_bench.judges.calibration.triplets import SPLITS, Triplet
 from irg_bench.people.voting import results
 
-REPOSITORIES = {r.name: r for r in (LETTERS, MATERIALS, SCATTERPLOTS, DOT_PATTERNS)}
+REPOSITORIES = {r.name: r for r in (LETTERS, MATERIALS, SCATTERPLOTS, DOT_PATTERNS, OBJECTS)}
 _LOCAL_ONLY: dict[str, Callable[[Path], list[Triplet]]] = {
     "bapps": read_bapps,
     "nights": read_nights,

@@ -6,6 +6,7 @@ import logging
 import numbers
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -14,7 +15,7 @@ from PIL.Image import Image
 
 from irg_bench.errors import InputError, check_format_version
 from irg_bench.io import files
-from irg_bench.judges.judge import Judge, Verdict
+from irg_bench.judges.judge import Judge, Label, Verdict
 
 FORMAT_VERSION = 1
 #: Renderings held in memory at once.
@@ -135,7 +136,13 @@ def _kept(log: VerdictLog, wanted: Collection[Pair]) -> dict[Pair, Verdict]:
     for record in log.read():
         pair = (str(record.get("target")), str(record.get("rendering")))
         if pair in wanted and _is_score(record.get("score")):
-            verdict = Verdict(record["score"], record.get("reason", ""), record.get("raw", ""))
+            verdict = Verdict(
+                record["score"],
+                record.get("reason", ""),
+                record.get("raw", ""),
+                record.get("lost", {}),
+                tuple(Label(*label) for label in record.get("labels", ())),
+            )
             kept.setdefault(pair, verdict)
     return kept
 
@@ -180,7 +187,7 @@ def _checked(verdict: Verdict) -> Verdict:
     if not _is_score(verdict.score):
         reason = f"The judge gave {verdict.score!r}, which is not a score from 0 to 100."
         return Verdict(None, reason, verdict.raw)
-    return Verdict(float(verdict.score), verdict.reason, verdict.raw)
+    return replace(verdict, score=float(verdict.score))
 
 
 def _is_score(value: object) -> bool:

@@ -1,10 +1,17 @@
-"""What a judge provides."""
+"""The `Judge` protocol and its verdicts."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
 
 from PIL.Image import Image
+
+
+class Label(NamedTuple):
+    """Text that differs. `found` is "" for a missing label, and `target` for an invented one."""
+
+    target: str
+    found: str
 
 
 @dataclass(frozen=True)
@@ -15,10 +22,16 @@ class Verdict:
     reason: str = ""
     #: A model judge's own words.
     raw: str = ""
+    #: The points lost, by group, such as "text". Empty if the judge does not say.
+    lost: Mapping[str, float] = field(default_factory=dict)
+    labels: tuple[Label, ...] = ()
 
 
 class Judge(Protocol):
-    """Making a judge loads no weights; its first `score` does."""
+    """Making a judge loads no weights; its first `score` does.
+
+    A judge with the attribute `parallel = True` is called from one thread a core.
+    """
 
     @property
     def name(self) -> str:
@@ -33,7 +46,7 @@ class Judge(Protocol):
         """What must be said wherever the judge is named, or ""."""
 
     def score(self, target: Image, renderings: Sequence[Image]) -> list[Verdict]:
-        """One verdict a rendering. All images have come through `load_image`.
+        """Return one verdict a rendering. All images have come through `load_image`.
 
         Raises `InputError` when no pair could be scored: no weights, a bad key.
         """

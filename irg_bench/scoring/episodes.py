@@ -51,4 +51,4 @@ def _scored(game: Game[Any], episode: Episode, verdicts: Mapping[Pair, Verdict])
     failures = [verdict.reason for verdict in own.values() if verdict.score is None]
     measurement = game.measure(episode, {pair: verdict.score for pair, verdict in own.items()})
     problem = f"The judge gave no score: {failures[-1]}" if failures else ""
-    return Scored(episode, measurement, problem)
+    return Scored(episode, measurement, problem, {pair[1]: v for pair, v in own.items()})

@@ -1,12 +1,13 @@
 """The scoring rules: from episodes' measurements to the figures of `irg score --json`."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, get_args
 
 from irg_bench.games.episode import Episode, Outcome
 from irg_bench.games.game import Game, Measurement
+from irg_bench.judges.judge import Verdict
 from irg_bench.scoring.intervals import balanced_mean, grouped, score_interval
 from irg_bench.scoring.pooling import breakdowns, measures
 
@@ -18,6 +19,8 @@ class Scored:
     measurement: Measurement | None
     #: Why the episode, or one of its turns, has no score.
     problem: str = ""
+    #: The judge's verdict on each rendering, by the rendering's hash.
+    verdicts: Mapping[str, Verdict] = field(default_factory=dict)
 
     @property
     def score(self) -> float | None:
