@@ -95,6 +95,11 @@ class Reply:
     #: Shown once to the user and kept in the log, such as "the pipeline cut the prompt".
     warnings: tuple[str, ...] = field(default=(), kw_only=True)
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether it holds nothing and gives no reason, which is also how an outage can look."""
+        return self.stop == "end" and not (self.text.strip() or self.reasoning or self.image)
+
 
 _TAG = r"(?:think|thinking|thought|reasoning)"
 _OPENS = re.compile(rf"<{_TAG}>|\[THINK\]|◁think▷", re.IGNORECASE)

@@ -1,4 +1,4 @@
-"""What a back end provides, and the three ways in which a call can fail."""
+"""The back-end protocol, its options, and the ways in which a call can fail."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -16,16 +16,26 @@ Kind: TypeAlias = Literal["chat", "draw"]
 class CallFailed(Exception):
     """This call failed and would fail again now. Its episode ends in `error`; the run goes on."""
 
-    #: Set when the provider did answer, and so will bill: as much of its reply as is known.
+    #: Set when the provider has billed the attempt, or may have: what is known of its reply.
     billed: Reply | None = None
+    #: Set when the cause is an exception in Python code.
+    traceback: str = ""
+
+    def billed_for(self, reply: Reply | None) -> Self:
+        self.billed = reply
+        return self
 
 
 class TryAgain(CallFailed):
-    """A passing fault: a rate limit, a server error, a time-out, a cut connection."""
+    """A transient error: a server error, a timeout, a cut connection."""
 
     def __init__(self, message: str, retry_after: float | None = None) -> None:
         super().__init__(message)
         self.retry_after = retry_after
+
+
+class RateLimited(TryAgain):
+    """The provider wants fewer calls. The player slows down and waits, using up no attempts."""
 
 
 class StopRun(CallFailed):
@@ -34,10 +44,18 @@ class StopRun(CallFailed):
 
 @dataclass(frozen=True)
 class Billing:
-    """Under which names a price list knows a paid model."""
+    """How a model that may cost money is priced."""
 
+    #: The names under which the price list knows it.
     provider: str
     model: str
+    #: The most output that one call can be billed for; None if there is no known limit.
+    max_output_tokens: int | None = None
+    #: An image model, which the list's rates for text do not cover.
+    draws: bool = False
+    counts_tokens: bool = True
+    #: Served from the user's own network: it may be free, or a gateway to a paid model.
+    private: bool = False
 
 
 class Backend(Protocol):

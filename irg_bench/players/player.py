@@ -2,8 +2,10 @@
 
 import functools
 import logging
+import time
+import traceback
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 from pydantic import Field
@@ -14,9 +16,10 @@ from irg_bench.io.secrets import without_secrets
 from irg_bench.messages import MAX_MESSAGE_BYTES, Reply, Request, Usage
 from irg_bench.players.backend import Backend, CallFailed, Kind, Options
 from irg_bench.players.local.in_memory import recognise
+from irg_bench.players.prices import most_usage, price_of
 from irg_bench.players.python import Function, name_of
 from irg_bench.players.registry import BACKENDS, make_backend
-from irg_bench.players.retries import Retry, with_retries
+from irg_bench.players.retries import Retry, Sleep, Throttle, with_retries
 from irg_bench.players.specs import Spec, parse_spec
 
 PlayerSource: TypeAlias = str | Spec | Callable[..., Any] | tuple[Any, ...]
@@ -58,6 +61,7 @@ class Player:
     #: The user's limit on this player's calls at once.
     concurrency: int | None = None
     baseline: Baseline | None = None
+    throttle: Throttle = field(default_factory=Throttle, compare=False)
 
     @property
     def usual_concurrency(self) -> int:
@@ -69,11 +73,9 @@ class Player:
         """Dollars for a call, or None when the price is unknown."""
         if self.backend.billing is None and not self.own_prices:
             return lambda usage: 0.0
-        from irg_bench.players.prices import price_of
-
         return price_of(self.backend.billing, self.own_prices)
 
-    @property
+    @functools.cached_property
     def free(self) -> bool:
         some = Usage(input_tokens=1000, output_tokens=1000, images=1)
         return self.price is not None and self.price(some) == 0
@@ -85,6 +87,17 @@ class Player:
         dollars = self.price(usage)
         uncounted = answered and not (dollars or usage.input_tokens or usage.output_tokens)
         return None if uncounted and not self.free else dollars
+
+    def max_cost(self, request: Request) -> float | None:
+        """The most that one attempt at `request` can cost, or None if no bound is known."""
+        if self.free:
+            return 0.0
+        usage = most_usage(self.backend.billing, request)
+        return self.price(usage) if self.price and usage else None
+
+    def resuming(self, identity: Mapping[str, Any]) -> "Player":
+        """This player, kept to the choices that were made for it when `identity` was stored."""
+        return self
 
     def identify(self) -> dict[str, Any]:
         """All that decides this player's replies, as JSON, under a `name` fit to show."""
@@ -100,7 +113,16 @@ class Player:
     def __call__(self, request: Request) -> Reply:
         """A reply after any retries, which are announced in the `logging` module."""
         announce = logging.getLogger(__name__).warning
-        return with_retries(functools.partial(self.attempt, request), self.retry, announce)
+        return self.retrying(functools.partial(self.attempt, request), announce)
+
+    def retrying(
+        self,
+        attempt: Callable[[], Reply],
+        announce: Callable[[str], None],
+        sleep: Sleep = time.sleep,
+    ) -> Reply:
+        """Call `attempt` with this player's retries, at the pace that its rate limit allows."""
+        return with_retries(attempt, self.retry, announce, sleep, self.throttle)
 
     def attempt(self, request: Request) -> Reply:
         """One attempt's reply, in the stored form. Raises only `CallFailed`."""
@@ -108,9 +130,12 @@ class Player:
             return _storable(self.backend(request))
         except CallFailed as error:
             error.args = (without_secrets(str(error)),)
+            error.traceback = without_secrets(error.traceback)
             raise
         except Exception as error:
-            raise CallFailed(without_secrets(f"{type(error).__name__}: {error}")) from error
+            failure = CallFailed(without_secrets(f"{type(error).__name__}: {error}"))
+            failure.traceback = without_secrets(traceback.format_exc())
+            raise failure from error
 
 
 def make_player(

@@ -9,13 +9,14 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from irg_bench.messages import Usage
+from irg_bench.messages import ChatRequest, Request, Usage
 from irg_bench.players.backend import Billing
-from irg_bench.players.hosted.service import DrawBilling
 
 _SNAPSHOT = re.compile(r"-(\d{8}|\d{4}-\d\d-\d\d|latest)$")
 # Here a model's name is whatever the user called the deployment.
 _OWN_NAMES = ("azure", "modal")
+# Generous, for a picture of 512 pixels and for the prompts that a back end adds.
+_IMAGE_TOKENS, _ADDED_TOKENS = 3000, 1000
 
 
 def price_of(billing: Billing | None, own: Mapping[str, float]) -> Callable[[Usage], float] | None:
@@ -25,11 +26,13 @@ def price_of(billing: Billing | None, own: Mapping[str, float]) -> Callable[[Usa
     (dollars a picture, in place of its tokens). The list prices whatever they leave out.
     """
     by_token = "input" in own and "output" in own
-    by_picture = "image" in own and isinstance(billing, DrawBilling)
+    by_picture = "image" in own and billing is not None and billing.draws
+    if billing and billing.private:
+        return price_of(None, own) if own else None
     listed = None if billing is None or by_token else _find(billing)
     if billing and not (listed or by_token or by_picture):
         return None
-    if isinstance(billing, DrawBilling) and not (billing.counts_tokens or by_picture):
+    if billing and not (billing.counts_tokens or by_picture):
         return None
 
     def price(usage: Usage) -> float:
@@ -50,6 +53,26 @@ def price_of(billing: Billing | None, own: Mapping[str, float]) -> Callable[[Usa
     return price
 
 
+def most_usage(billing: Billing | None, request: Request) -> Usage | None:
+    """The most that one attempt at `request` can use, or None if its output has no limit."""
+    if billing is None or billing.max_output_tokens is None:
+        return None
+    if isinstance(request, ChatRequest):
+        texts = [message.text for message in request.messages]
+        images = sum(len(message.images) for message in request.messages)
+    else:
+        texts = [request.prompt, request.previous_text, *request.instructions]
+        images = int(request.previous is not None)
+    seen = images * _IMAGE_TOKENS
+    return Usage(
+        input_tokens=len("".join(texts).encode(errors="replace")) + seen + _ADDED_TOKENS,
+        input_image_tokens=seen,
+        output_tokens=billing.max_output_tokens,
+        output_image_tokens=billing.max_output_tokens * billing.draws,
+        images=int(billing.draws),
+    )
+
+
 def _find(billing: Billing) -> Any:
     from genai_prices.data import providers
 
@@ -65,7 +88,7 @@ def _find(billing: Billing) -> Any:
         return None
     # OpenAI's image models have a rate for image input, and their output rate is for images.
     for_images = rates.output_image_mtok or (rates.input_image_mtok and "gpt-image" in name)
-    return None if isinstance(billing, DrawBilling) and not for_images else model
+    return None if billing.draws and not for_images else model
 
 
 def _names(clause: Any) -> Iterator[str]:

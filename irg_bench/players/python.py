@@ -48,9 +48,10 @@ class Function:
         except SystemExit as error:
             raise StopRun(f"It called sys.exit({error.code!r}).") from error
         except Exception as error:
-            if any(_PASSING.search(kind.__name__) for kind in type(error).__mro__):
-                raise TryAgain(_located(error)) from error
-            raise CallFailed(_located(error)) from error
+            passing = any(_PASSING.search(kind.__name__) for kind in type(error).__mro__)
+            failure = (TryAgain if passing else CallFailed)(_located(error))
+            failure.traceback = traceback.format_exc()
+            raise failure from error
         return chat_reply(answer) if self.kind == "chat" else draw_reply(answer)
 
 

@@ -9,10 +9,9 @@ import traceback
 import pytest
 
 from irg_bench.errors import InputError
-from irg_bench.players.backend import CallFailed, StopRun, TryAgain
+from irg_bench.players.backend import CallFailed, RateLimited, StopRun, TryAgain
 from irg_bench.players.hosted.faults import Rejection, interpret, retry_after
 from irg_bench.players.player import make_player
-from irg_bench.players.retries import with_retries
 from tests.servers.loopback import Answer, Cut, Fault, Hang, in_turn
 from tests.servers.providers import (
     ANTHROPIC,
@@ -49,7 +48,7 @@ def test_passing_faults_ask_for_another_try_after_exactly_one_attempt(provider):
     ]
     with provider.playing(in_turn(*faults)) as (player, server):
         errors = [failure(player, provider.request) for _ in faults]
-        assert [type(error) for error in errors] == [TryAgain] * len(faults), errors
+        assert [type(error) for error in errors] == [RateLimited] + [TryAgain] * 8, errors
         assert errors[0].retry_after == 7
         assert len(server.paid) == len(faults)
         assert player(provider.request).stop == "end"
@@ -76,13 +75,13 @@ def test_an_empty_account_or_a_daily_quota_stops_the_run_without_a_retry(provide
 @each(*CHAT)
 def test_retries_are_bounded_and_announced_and_wait_as_long_as_asked(provider):
     said, waits = [], []
-    with provider.serving(lambda call: Fault("rate_limit", retry_after=30)) as server:
+    with provider.serving(lambda call: Fault("server", retry_after=30)) as server:
         player = make_player(provider.spec(server, "retry.attempts=3"), "chat")
         with pytest.raises(CallFailed, match="3 attempts"):
             attempt = functools.partial(player.attempt, provider.request)
-            with_retries(attempt, player.retry, said.append, waits.append)
+            player.retrying(attempt, said.append, waits.append)
     assert len(server.paid) == 3
-    assert len(said) == 2 and "rate limited" in said[0]
+    assert len(said) == 2 and "server failed" in said[0]
     assert min(waits) >= 30
 
 
@@ -230,7 +229,7 @@ def test_an_option_that_the_service_rejects_stops_the_run(provider):
         (403, "Your organization must be verified to use the model", StopRun),
         (429, '{"code": "project_spend_limit_exceeded"}', StopRun),
         (429, "RESOURCE_EXHAUSTED: generate_requests PerMinute, limit: 0", StopRun),
-        (429, "Resource has been exhausted (e.g. check quota).", TryAgain),
+        (429, "Resource has been exhausted (e.g. check quota).", RateLimited),
         (429, "Request too large for gpt-4o on tokens per min (TPM)", CallFailed),
         (408, "", TryAgain),
         (413, "<html>Request Entity Too Large</html>", CallFailed),

@@ -82,9 +82,10 @@ def test_a_known_gateway_has_its_own_list(spec):
 @pytest.mark.parametrize(
     "host", ["127.0.0.1", "localhost", "[::1]", "192.168.1.9", "gpu7", "a.local"]
 )
-def test_a_server_on_the_users_own_network_is_free_unless_they_price_it(host):
+def test_a_server_on_the_users_own_network_has_no_price_unless_they_price_it(host):
     spec = f"openai:gpt-4o,base_url=http://{host}:8000/v1"
-    assert price(spec)(TEXT) == 0
+    assert price(spec) is None
+    assert price(spec, input=0, output=0)(TEXT) == 0
     assert price(spec, output=2)(TEXT) == 2
 
 

@@ -52,7 +52,8 @@ def chat(spec: Spec) -> Backend:
         client.models.retrieve(spec.model, timeout=service.check_seconds)
 
     ask = functools.partial(_ask, spec.model, options)
-    return Hosted(service, service.billing("anthropic", spec.model), connect, check, ask)
+    billing = service.billing("anthropic", spec.model, options.max_tokens)
+    return Hosted(service, billing, connect, check, ask)
 
 
 def _ask(model: str, options: ChatOptions, client: Any, request: ChatRequest) -> Reply:

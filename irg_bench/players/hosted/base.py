@@ -24,7 +24,7 @@ class Hosted:
     """A back end made of a provider's three functions."""
 
     service: Service
-    billing: Billing | None
+    billing: Billing
     #: Makes the SDK's client, with its retries off.
     connect: Callable[[], Any]
     #: Given the client, asks about the key and the model at no cost.
@@ -69,7 +69,7 @@ class Hosted:
         raise outcome
 
     def _vetted(self, reply: Reply) -> Reply:
-        if self.billing and reply.text and reply.usage == Usage():
+        if not self.billing.private and reply.text and reply.usage == Usage():
             note = f"{self.service.name} reports no token counts, so its cost is not counted"
             return replace(reply, warnings=(*reply.warnings, note))
         return reply

@@ -15,7 +15,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from irg_bench.messages import Reply
-from irg_bench.players.backend import CallFailed, StopRun, TryAgain
+from irg_bench.players.backend import CallFailed, RateLimited, StopRun, TryAgain
 
 
 def _any_of(*patterns: str) -> re.Pattern[str]:
@@ -141,7 +141,7 @@ def interpret(rejection: Rejection, said: str, key_name: str) -> Reply | CallFai
             "or have the limit raised."
         )
     if status == 429:
-        return TryAgain(f"rate limited {quote}", retry_after(rejection))
+        return RateLimited(f"rate limited {quote}", retry_after(rejection))
     # llama.cpp reports the next two as server errors.
     if _NO_VISION.search(body):
         return StopRun(

@@ -5,7 +5,7 @@ import functools
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import httpx2
 from pydantic import Field, ValidationError
@@ -47,6 +47,9 @@ class ChatOptions(_Options):
 
 
 class DrawOptions(_Options):
+    #: For the cost limit: a 4K picture is 2,520 tokens, and reasoning is billed at a lower rate.
+    max_tokens: ClassVar[int] = 4096
+
     size: str | None = Field(None, pattern=r"^(512|[1248]K|[1-9]\d*x[1-9]\d*)$")
 
 
@@ -58,7 +61,7 @@ def draw(spec: Spec) -> Backend:
     return _backend(spec, DrawOptions.of(spec), _draw)
 
 
-def _backend(spec: Spec, options: _Options, ask: Callable[..., Reply]) -> Backend:
+def _backend(spec: Spec, options: ChatOptions | DrawOptions, ask: Callable[..., Reply]) -> Backend:
     keys, host = ("GOOGLE_API_KEY", "GEMINI_API_KEY"), "generativelanguage.googleapis.com"
     service = Service(spec.name, options, keys, "GOOGLE_GEMINI_BASE_URL", host)
     model = spec.model.removeprefix("models/")
@@ -78,7 +81,7 @@ def _backend(spec: Spec, options: _Options, ask: Callable[..., Reply]) -> Backen
         patience = {"timeout": max(1, round(service.check_seconds * 1000))}
         client.models.get(model=model, config={"http_options": patience})
 
-    billing = service.billing("google", model, draws=isinstance(options, DrawOptions))
+    billing = service.billing("google", model, options.max_tokens, isinstance(options, DrawOptions))
     return Hosted(service, billing, connect, check, functools.partial(ask, model, options))
 
 

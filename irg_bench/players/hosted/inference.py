@@ -14,7 +14,7 @@ from pydantic import Field
 from irg_bench.errors import InputError
 from irg_bench.images import png_bytes
 from irg_bench.messages import ChatRequest, DrawRequest, Reply, Usage
-from irg_bench.players.backend import Backend, TryAgain
+from irg_bench.players.backend import Backend, Billing, TryAgain
 from irg_bench.players.hosted.base import Hosted
 from irg_bench.players.hosted.completions import CompletionOptions, complete
 from irg_bench.players.hosted.faults import is_refusal
@@ -29,7 +29,7 @@ from irg_bench.players.hosted.payloads import (
     small_seed,
     text_at,
 )
-from irg_bench.players.hosted.service import DrawBilling, Service, ServiceOptions
+from irg_bench.players.hosted.service import Service, ServiceOptions
 from irg_bench.players.specs import Spec
 
 _CHAT, _CREATE, _EDIT = "conversational", "text-to-image", "image-to-image"
@@ -148,7 +148,8 @@ def chat(spec: Spec) -> Backend:
         return complete(send, options, request)
 
     connect = functools.partial(_connect, service, provider, needs_hub_token=True)
-    return Hosted(service, service.billing(f"huggingface_{provider}", model), connect, check, ask)
+    billing = service.billing(f"huggingface_{provider}", model, options.max_tokens)
+    return Hosted(service, billing, connect, check, ask)
 
 
 def draw(spec: Spec) -> Backend:
@@ -162,7 +163,7 @@ def draw(spec: Spec) -> Backend:
         _routes(hub, spec.model, options)
 
     connect = functools.partial(_connect, service, options.provider, needs_hub_token=False)
-    billing = DrawBilling(f"huggingface_{options.provider}", spec.model, counts_tokens=False)
+    billing = Billing("huggingface", spec.model, 0, draws=True, counts_tokens=False)
     return Hosted(service, billing, connect, check, functools.partial(_draw, spec.model, options))
 
 

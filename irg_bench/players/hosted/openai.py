@@ -1,6 +1,7 @@
 """`openai:`: OpenAI, and every server that speaks its API (vLLM, llama.cpp, Ollama, gateways)."""
 
 import functools
+import math
 import re
 from collections.abc import Callable
 from typing import Any, ClassVar, Literal
@@ -34,6 +35,8 @@ _OWN_URL = "https://api.openai.com/v1"
 _REASONING_MODEL = re.compile(r"o\d(-|$)|gpt-([5-9]|[12]\d)\b")
 _ANY_SIZE_MODEL = re.compile(r"gpt-image-(?!1\b)\d")
 _STANDARD_SIZES = ("1024x1024", "1536x1024", "1024x1536")
+# For the cost limit. At high quality a token is about 250 pixels.
+_PIXELS_A_TOKEN = 180
 # Without this the SDK may sign a request with an admin key that it finds in the environment.
 _SIGNED: dict[str, Any] = {"security": {"bearer_auth": True}}
 
@@ -72,19 +75,22 @@ def chat(spec: Spec) -> Backend:
         cap_field = "max_completion_tokens"
         return complete(send, options, request, cap_field, options.detail)
 
-    return _backend(spec, service, ask)
+    return _backend(spec, service, options.max_tokens, ask)
 
 
 def draw(spec: Spec) -> Backend:
     options = DrawOptions.of(spec)
-    return _backend(spec, _service(spec, options), functools.partial(_draw, spec.model, options))
+    sides = re.findall(r"\d+", options.size or "")
+    cap = max(math.prod(map(int, sides)), 1536 * 1024) // _PIXELS_A_TOKEN
+    ask = functools.partial(_draw, spec.model, options)
+    return _backend(spec, _service(spec, options), cap, ask)
 
 
 def _service(spec: Spec, options: ServiceOptions) -> Service:
     return Service(spec.name, options, ("OPENAI_API_KEY",), "OPENAI_BASE_URL", "api.openai.com")
 
 
-def _backend(spec: Spec, service: Service, ask: Callable[[Any, Any], Reply]) -> Backend:
+def _backend(spec: Spec, service: Service, cap: int, ask: Callable[[Any, Any], Reply]) -> Backend:
     def connect() -> Any:
         import openai
 
@@ -95,8 +101,7 @@ def _backend(spec: Spec, service: Service, ask: Callable[[Any, Any], Reply]) -> 
             max_retries=0,
         )
 
-    draws = isinstance(service.options, DrawOptions)
-    billing = None if service.is_private else service.billing("openai", spec.model, draws)
+    billing = service.billing("openai", spec.model, cap, isinstance(service.options, DrawOptions))
     check = functools.partial(_check, spec.model, service)
     return Hosted(service, billing, connect, check, ask)
 

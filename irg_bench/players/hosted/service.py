@@ -3,6 +3,7 @@
 import base64
 import contextlib
 import ipaddress
+import json
 import os
 import re
 from dataclasses import dataclass
@@ -16,19 +17,13 @@ from irg_bench.errors import InputError
 from irg_bench.players.backend import Billing, Options
 
 _PRICED_APART = ("service_tier", "serviceTier", "speed", "inference_geo")
+_SETS_OUTPUT = re.compile(r'"(max_?\w*tokens|n|candidate_?count|size|num_images)":', re.I)
 _LOCAL_NAMES = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
 # Servers echo keys with the middle masked, which a search for the whole key would miss.
 _KEY_SHAPES = re.compile(r"\b(?:sk-|hf_|AIza)[\w*.-]{8,}|(?<=Bearer )\S{8,}")
 _URL_SECRETS = re.compile(
     r"(?<=://)[^/\s]*@|(?<=[?&])[\w-]*(?:key|token|sig)[\w-]*=[^\s&'\"]+", re.I
 )
-
-
-@dataclass(frozen=True)
-class DrawBilling(Billing):
-    """Of a model that is asked for pictures, which a price list's rates for text do not cover."""
-
-    counts_tokens: bool = True
 
 
 class ServiceOptions(Options):
@@ -90,14 +85,15 @@ class Service:
         """Whether calls go to the provider itself, in any of its regions."""
         return self.host is None or f".{self.host}".endswith(f".{self.own_host}")
 
-    def billing(self, provider: str, model: str, draws: bool = False) -> Billing:
+    def billing(self, provider: str, model: str, cap: int, draws: bool = False) -> Billing:
         """A gateway, a region and a service tier have prices of their own, and so other names."""
         if self.host not in (None, self.own_host):
             provider = str(self.host)
         for name in _PRICED_APART:
             if self.options.extra_body.get(name) not in (None, "auto", "default", "standard"):
                 provider += f", {name}"
-        return (DrawBilling if draws else Billing)(provider, model)
+        capped = not _SETS_OUTPUT.search(json.dumps(self.options.extra_body))
+        return Billing(provider, model, cap if capped else None, draws, private=self.is_private)
 
     @property
     def timeouts(self) -> httpx2.Timeout:
