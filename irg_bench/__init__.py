@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from irg_bench.metric import metric_path
     from irg_bench.targets.release import dataset_path
 
+__version__ = "0.2.0"
+
 __all__ = [
     "ChatRequest",
     "DrawRequest",

@@ -1,4 +1,4 @@
-"""The one door through which every image enters, and the one form in which it is kept.
+"""Loading any image into the one form in which images are shown, stored and judged.
 
 Images that come out of this module are treated as immutable, so their hash and their PNG are
 computed once. Code that we do not control gets a copy.
@@ -13,13 +13,15 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
-from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageCms, ImageOps, PngImagePlugin, UnidentifiedImageError
 
 from irg_bench.errors import InputError
 
 MAX_PIXELS = 50_000_000
 MAX_BYTES = 50_000_000
 MAX_SIDE = 512
+# Pillow calls a PNG corrupt if one block of metadata unpacks to 1 MB, as Photoshop's XMP can.
+PngImagePlugin.MAX_TEXT_CHUNK = max(PngImagePlugin.MAX_TEXT_CHUNK, MAX_BYTES)
 # Pillow knows more formats, but some (EPS) hand the file to another program.
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "PPM", "AVIF")
 SUFFIXES = frozenset(

@@ -114,3 +114,12 @@ def test_a_damaged_file_loads_or_gives_our_error(format, at, junk):
         assert load_image(file[:at] + junk + file[at + len(junk) :], "x.img").mode == "RGB"
     except ImageError as error:
         assert "x.img" in str(error)
+
+
+def test_a_small_png_with_much_compressed_metadata_is_read():
+    info = PngImagePlugin.PngInfo()
+    info.add_itxt("XML:com.adobe.xmp", "<rdf:li>history</rdf:li>" * 60_000, zip=True)
+    file = io.BytesIO()
+    Image.new("RGB", (8, 8), "red").save(file, "PNG", pnginfo=info)
+    assert len(file.getvalue()) < 5000
+    assert load_image(file.getvalue()).getpixel((0, 0)) == (255, 0, 0)

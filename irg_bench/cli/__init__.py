@@ -3,9 +3,11 @@
 import sys
 import warnings
 from collections.abc import Sequence
+from typing import Annotated
 
 import typer
 
+from irg_bench import __version__
 from irg_bench.cli import dataset, leaderboard
 from irg_bench.cli.compare import compare
 from irg_bench.cli.judge import app as judge_app
@@ -17,6 +19,7 @@ from irg_bench.cli.score import score
 from irg_bench.cli.submit import submit
 from irg_bench.cli.vote import vote
 from irg_bench.errors import InputError
+from irg_bench.io.terminal import escape_what_cannot_be_encoded, printable
 
 app = typer.Typer(
     help="How well can a describer talk an image generator into redrawing a picture?",
@@ -25,6 +28,26 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"irg-bench {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    pass
+
+
 app.command()(run)
 app.command()(score)
 app.command()(report)
@@ -41,11 +64,10 @@ app.add_typer(leaderboard.app, name="leaderboard")
 def main(arguments: Sequence[str] | None = None) -> None:
     # A notice is for the user, who has no use for the line of our code that raised it.
     warnings.formatwarning = lambda message, *where, **line: f"Warning: {message}\n"
+    escape_what_cannot_be_encoded()
     try:
         app(arguments, prog_name="irg")
     except InputError as error:
-        from irg_bench.io.terminal import printable
-
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)
     except OSError as error:

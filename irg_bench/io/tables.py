@@ -3,7 +3,6 @@
 What has one reading is read; what has two is refused, with the file, the line and the value.
 """
 
-import codecs
 import csv
 import difflib
 import io
@@ -12,12 +11,13 @@ import math
 import re
 import unicodedata
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from irg_bench.errors import InputError
+from irg_bench.io.text import decode
 
 SUFFIXES = frozenset({".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".xlsx", ".xlsm"})
 #: Spreadsheets that we recognise only to say how to convert them.
@@ -112,7 +112,10 @@ def read_table(path: Path, columns: Columns, needed: Sequence[Sequence[str]]) ->
     reader = _Reader(path, columns, needed)
     if data.startswith(b"PK\x03\x04"):
         return reader.workbook(data)
-    text = _decode(data, path).replace("\r\n", "\n").replace("\r", "\n")
+    text = decode(data, path)
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(f"{path}, line {line} holds a NUL byte. Save the table as CSV UTF-8.")
     return reader.records(text) if re.match(r"\s*(\[\s*)?\{", text) else reader.separated(text)
 
 
@@ -295,34 +298,3 @@ def _number(row: Row, column: str, decimal_marks: set[str]) -> float | None:
         digits = text[:-4] + text[-3:]
         raise row.error(column, f"could mean {digits} or {value:g}. Write {digits} or {text}0.")
     return value
-
-
-def _decode(data: bytes, path: Path) -> str:
-    for encoding in _encodings(data):
-        try:
-            text = data.decode(encoding).removeprefix("\ufeff")
-        except UnicodeDecodeError:
-            continue
-        if "\0" in text:
-            line = text.count("\n", 0, text.index("\0")) + 1
-            raise InputError(f"{path}, line {line} holds a NUL byte. Save the table as CSV UTF-8.")
-        if encoding == "cp1252":
-            warnings.warn(f"{path} is not UTF-8, and was read as Windows-1252.", stacklevel=1)
-        return text
-    lines = enumerate(data.splitlines(), 1)
-    line = next((n for n, raw in lines if "\ufffd" in raw.decode(errors="replace")), 1)
-    raise InputError(f"{path}, line {line}: the text's encoding is unclear. Save it as CSV UTF-8.")
-
-
-def _encodings(data: bytes) -> Iterator[str]:
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        yield "utf-32"
-    elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        yield "utf-16"
-    elif b"\0" in data[:2]:
-        yield "utf-16-be" if data[0] == 0 else "utf-16-le"
-    else:
-        yield "utf-8"
-        # A file that is partly UTF-8 is wrong in either encoding.
-        if data.decode(errors="ignore").isascii():
-            yield "cp1252"

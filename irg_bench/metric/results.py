@@ -54,7 +54,7 @@ def score_given(
         files[key] = cell["bytes"]
         return key
 
-    _note_doubts(references)
+    _check_references(references)
     episodes = [
         Episode(
             id=reference["id"] or str(number),
@@ -126,7 +126,7 @@ def _items(scored: Sequence[Scored]) -> dict[str, Any]:
     return {"scores": [one.score for one in scored], "items": items}
 
 
-def _note_doubts(references: Sequence[Reference]) -> None:
+def _check_references(references: Sequence[Reference]) -> None:
     counts = Counter(reference["id"] for reference in references if reference["id"])
     if repeated := [id for id, count in counts.items() if count > 1]:
         warnings.warn(
@@ -135,7 +135,7 @@ def _note_doubts(references: Sequence[Reference]) -> None:
             stacklevel=4,
         )
     if len({bool(reference["category"]) for reference in references}) > 1:
-        warnings.warn(
-            f"Some references have no category. Together they count as one, {NO_CATEGORY!r}.",
-            stacklevel=4,
+        raise InputError(
+            "Some references have no category, and others do. Categories are weighted equally in "
+            "the score, so give every reference one."
         )

@@ -1,5 +1,6 @@
 """Means that weight categories equally, and their intervals."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -81,3 +82,74 @@ def interval(groups: Groups) -> tuple[float, float] | None:
 
 def _mean_of_means(*groups: NDArray[np.float64], axis: int) -> Any:
     return np.mean([group.mean(axis=axis) for group in groups], axis=0)
+
+
+def satterthwaite(variances: NDArray[np.float64], freedoms: NDArray[Any]) -> float:
+    """The degrees of freedom of a sum of independent estimates of variance."""
+    if variances.sum() < 1e-18:
+        return float(freedoms.sum())
+    return float(variances.sum() ** 2 / (variances**2 / freedoms).sum())
+
+
+def student_interval(value: float, error: float, freedom: float) -> tuple[float, float]:
+    """Student's 95% interval for an estimate with this standard error."""
+    from scipy import special
+
+    reach = float(special.stdtrit(freedom, 0.975)) * error
+    return value - reach, value + reach
+
+
+def vote_share_interval(
+    share: float, targets: int, variances: Iterable[tuple[float, float]], confidence: float = 0.95
+) -> tuple[float, float]:
+    """Wilson's interval on the number of independent votes that would give this variance.
+
+    `variances` holds each part of the share's variance with its degrees of freedom.
+    """
+    from scipy import special
+
+    tail = (1 + confidence) / 2
+    doubt = sum(float(special.stdtrit(freedom, tail)) ** 2 * part for part, freedom in variances)
+    # Half a target's worth on top, so that a unanimous study does not claim certainty.
+    doubt += float(special.ndtri(tail)) ** 2 * 0.5 / targets**2
+    centre = (share * targets + 0.5) / (targets + 1)
+    spread = doubt / (centre * (1 - centre))
+    half = math.sqrt(spread * share * (1 - share) + spread**2 / 4)
+    low, high = ((share + spread / 2 + sign * half) / (1 + spread) for sign in (-1, 1))
+    return max(low, 0.0), min(high, 1.0)
+
+
+def variance_share_interval(
+    effects: NDArray[np.float64], covariance: NDArray[np.float64], freedom: float
+) -> tuple[float, float]:
+    """A 95% interval for the squared length of `effects`, a share of variance from 0 to 1.
+
+    A squared length is skewed near zero, so this inverts a noncentral chi-square.
+    """
+    from scipy import optimize, special
+
+    seen, noise = float(effects @ effects), float(covariance.trace())
+    along = float(effects @ covariance @ effects) / seen if seen else 0.0
+    across = float((covariance**2).sum())
+
+    def chance_below(observed: float, share: float) -> float:
+        # The scaled noncentral chi-square with the mean and variance of the squared length.
+        scale = (across + 2 * share * along) / (noise + 2 * share)
+        dimensions, distance = noise / scale, share / scale
+        if distance < 1e4:
+            return float(special.chndtr(observed / scale, dimensions, distance))
+        # Far from zero the length is almost normal, and scipy's series is slow.
+        return float(special.ndtr((math.sqrt(observed) - math.sqrt(share + noise)) / scale**0.5))
+
+    def bound(observed: float, chance: float) -> float:
+        def excess(share: float) -> float:
+            return chance_below(observed, share) - chance
+
+        if excess(0) <= 0 or excess(1) >= 0:
+            return float(excess(0) > 0)
+        return float(optimize.brentq(excess, 0, 1, xtol=1e-9))
+
+    # The covariance is itself an estimate, so the tails are thinned as Student's t would.
+    tail = float(special.ndtr(special.stdtrit(freedom, 0.025)))
+    # Effects smaller than chance alone gives must not shrink the interval to nothing.
+    return bound(seen, 1 - tail), bound(max(seen, noise), tail)

@@ -17,6 +17,7 @@ import pyarrow.parquet as pq
 from irg_bench import images
 from irg_bench.errors import InputError
 from irg_bench.io.tables import locate_columns
+from irg_bench.io.text import decode
 from irg_bench.targets.entries import FIELDS, FILE_HEADINGS, Entry, ImageFile
 from irg_bench.targets.tree import Tree, suffix
 
@@ -162,7 +163,7 @@ def _web_dataset(path: Path, rows: _Rows) -> list[Entry]:
                 elif kind == ".json" and isinstance(record := json.loads(data), dict):
                     stated |= record
                 elif kind in (".txt", ".cls"):
-                    text = data.decode(errors="replace").strip()
+                    text = decode(data, where).strip()
                     stated["text" if kind == ".txt" else "class"] = text
             values = list(stated.values())
             fields = {f: _text(values[i[0]]) for f, i in locate_columns(stated, FIELDS).items()}

@@ -64,6 +64,7 @@ def some(names: Sequence[str]) -> str:
 
 def make_targets(entries: Sequence[Entry]) -> tuple[tuple[Target, ...], str]:
     """The targets and their content hash. Files are read one at a time, and none is kept."""
+    _check_categories(entries)
     checksums = [[_checksum(file.read()) for file in entry.files] for entry in entries]
     targets, hashes = [], []
     for entry, id, sums in zip(entries, _ids(entries, checksums), checksums, strict=True):
@@ -83,6 +84,15 @@ def make_targets(entries: Sequence[Entry]) -> tuple[tuple[Target, ...], str]:
         targets.append(target)
     _note_lookalike_categories({target.category for target in targets})
     return tuple(targets), content_hash(hashes)
+
+
+def _check_categories(entries: Sequence[Entry]) -> None:
+    without = [entry.where for entry in entries if not entry.fields.get("category")]
+    if 0 < len(without) < len(entries):
+        raise InputError(
+            f"These targets have no category, and others do: {some(without)}. Categories are "
+            "weighted equally in the score, so give every target one."
+        )
 
 
 def _ids(entries: Sequence[Entry], checksums: Sequence[Sequence[str]]) -> list[str]:

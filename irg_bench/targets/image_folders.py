@@ -7,7 +7,15 @@ from pathlib import Path, PurePosixPath
 from irg_bench import images
 from irg_bench.errors import InputError
 from irg_bench.io import tables
-from irg_bench.targets.entries import FIELDS, FILE_HEADINGS, Entry, as_text, notice, some
+from irg_bench.targets.entries import (
+    FIELDS,
+    FILE_HEADINGS,
+    NO_CATEGORY,
+    Entry,
+    as_text,
+    notice,
+    some,
+)
 from irg_bench.targets.tree import Tree, suffix
 
 TABLE_SUFFIXES = tables.SUFFIXES | tables.OTHER_SUFFIXES
@@ -118,9 +126,21 @@ def _with_categories(listed: Sequence[tuple[str, Entry]], split: str) -> list[En
     ]
     while len({parts[0] for parts in folders if parts}) == 1 and min(map(len, folders)) > 1:
         folders = [parts[1:] for parts in folders]
+    named = [
+        as_text(parts[0]) if parts and parts[0] not in ("..", "/") else "" for parts in folders
+    ]
+    stated = [entry.fields.get("category", "") for _, entry in listed]
+    # A folder such as img/, whose images are stated to be of other categories, is not one.
+    plain = {folder for folder, own in zip(named, stated, strict=True) if own and own != folder}
+    categories = [
+        own or ("" if folder in plain else folder)
+        for folder, own in zip(named, stated, strict=True)
+    ]
+    if not any(stated) and any(named) and not all(named):
+        loose = [name for (name, _), folder in zip(listed, named, strict=True) if not folder]
+        notice(f"Outside every subfolder, so a category of their own in the score: {some(loose)}.")
+        categories = [category or NO_CATEGORY for category in categories]
     return [
-        replace(entry, fields={**entry.fields, "category": as_text(parts[0])})
-        if parts and parts[0] not in ("..", "/") and not entry.fields.get("category")
-        else entry
-        for (_, entry), parts in zip(listed, folders, strict=True)
+        replace(entry, fields={**entry.fields, "category": category})
+        for (_, entry), category in zip(listed, categories, strict=True)
     ]

@@ -30,14 +30,15 @@ TargetSource: TypeAlias = "str | os.PathLike[str] | datasets.Dataset | None"
 #: Reads a file or folder of a kind that one game knows, and gives None for any other.
 Reader: TypeAlias = Callable[[Path], Sequence[Entry] | None]
 
-_PICTURES = "targets"
+#: The configs whose targets are one picture each. Any dataset of pictures can stand in for them.
+_PICTURES = ("targets", "frontier")
 _FILE_SUFFIXES = images.SUFFIXES | DATA_SUFFIXES | TABLE_SUFFIXES | {".zip"}
 
 
 def load_targets(
     source: TargetSource,
     *,
-    config: str = _PICTURES,
+    config: str = "targets",
     split: str | None = None,
     reader: Reader | None = None,
 ) -> TargetSet:
@@ -100,7 +101,7 @@ def _from_tree(
         # The card names the zip files, not what is in them.
         names = [n for n in tree.names if n != "README.md"]
         tree = unzipped(replace(tree, names=names), archives)
-    layout = find_layout(tree, chosen or config, exactly=bool(chosen) or config != _PICTURES)
+    layout = find_layout(tree, chosen or config, exactly=bool(chosen) or config not in _PICTURES)
     if chosen and not layout.config:
         raise InputError(f"{tree.shown} has no configs, so none named {chosen!r}.")
     unsplit = list(layout.splits) == [WHOLE]
@@ -168,7 +169,7 @@ def _finish(
         part = choose_split(by_split, split, tree.shown, quiet=False)
         entries = by_split[part]
     for entry in entries:
-        if config == _PICTURES and len(entry.files) != 1:
+        if config in _PICTURES and len(entry.files) != 1:
             raise InputError(
                 f"{entry.where} has {len(entry.files) or 'no'} images, and a target is one image. "
                 "Correct or remove the row."

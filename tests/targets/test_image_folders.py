@@ -95,7 +95,7 @@ def test_images_without_a_row_are_played_with_a_notice_unless_the_table_is_named
         ({"labels.csv": "name,kind\na.png,maps"}, "Not used as metadata: labels.csv"),
         ({"labels.ods": "x"}, "Not used as metadata: labels.ods"),
         ({"more.zip": "x"}, "Not opened: more.zip"),
-        ({"Bar charts/b.png": 2, "bar_charts/c.png": 3}, "'Bar charts', 'bar_charts'"),
+        ({"charts/b.png": 2}, "a category of their own in the score: a.png"),
     ],
 )
 def test_nothing_is_passed_over_in_silence(tmp_path, extra, message):
@@ -162,3 +162,26 @@ def test_an_edited_image_changes_the_hash_and_cannot_slip_into_a_loaded_set(tmp_
     assert before.content_hash != after.content_hash
     with pytest.raises(InputError, match=r"a\.png changed"):
         before.targets[0].load_images()
+
+
+def test_categories_that_look_alike_get_a_notice(tmp_path):
+    with pytest.warns(UserWarning, match="'Bar charts', 'bar_charts'"):
+        load_targets(write_files(tmp_path, {"Bar charts/b.png": 2, "bar_charts/c.png": 3}))
+
+
+@pytest.mark.parametrize("folder", ["", "img/"])
+def test_one_empty_category_cell_is_refused_with_its_line(tmp_path, folder):
+    table = f"file_name,category\n{folder}a.png,maps\n{folder}b.png,\n{folder}c.png,charts\n"
+    files = {f"{folder}{name}.png": number for number, name in enumerate("abc")}
+    with pytest.raises(InputError, match=r"no category, and others do: .*metadata.csv, line 3"):
+        load_targets(write_files(tmp_path, files | {"metadata.csv": table}))
+
+
+def test_an_empty_category_cell_takes_a_subfolder_that_is_a_category(tmp_path):
+    table = "file_name,category\nmaps/a.png,maps\nmaps/b.png,\ncharts/c.png,\n"
+    files = {"maps/a.png": 1, "maps/b.png": 2, "charts/c.png": 3, "metadata.csv": table}
+    assert set(summary(load_targets(write_files(tmp_path, files)))) == {
+        "maps/a",
+        "maps/b",
+        "charts/c",
+    }
