@@ -1,12 +1,9 @@
 """Reading a few files of a GitHub repository at one commit. Nothing is unpacked onto disk."""
 
 import hashlib
-import http.client
 import re
-import shutil
 import tarfile
 import tempfile
-import urllib.request
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping
@@ -14,6 +11,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from dataset_builder.preferences.downloads import download
 from irg_bench.errors import InputError
 from irg_bench.images import MAX_BYTES
 from irg_bench.io.files import cache_dir, digest
@@ -74,7 +72,7 @@ class Repository:
         url = f"{GITHUB}/{self.github}/archive/{self.commit}.tar.gz"
         with tempfile.TemporaryDirectory(dir=kept.parent) as folder:
             fresh = Path(folder) / kept.name
-            self._download(url, fresh)
+            download(url, fresh, self.name)
             triplets = self._verified(fresh, url)
             fresh.replace(kept)
         return triplets
@@ -87,16 +85,6 @@ class Repository:
         """The path in the repository, if we want this file, whatever folders lie above it."""
         found = re.fullmatch(rf"(?:.*/)??({'|'.join(self.wanted)})", name)
         return found[1] if found and not re.search(r"(^|/)(\._|__MACOSX/)", name) else None
-
-    def _download(self, url: str, path: Path) -> None:
-        try:
-            with urllib.request.urlopen(url, timeout=60) as reply, path.open("wb") as file:
-                shutil.copyfileobj(reply, file)
-        except (OSError, http.client.HTTPException) as error:
-            raise InputError(
-                f"Cannot download {url}: {error}. Try again, or fetch it yourself and give "
-                f"{self.name}=PATH."
-            ) from error
 
     def _verified(self, path: Path, shown: str) -> list[Triplet]:
         contents: dict[str, bytes] = {}

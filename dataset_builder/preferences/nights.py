@@ -4,7 +4,7 @@ from pathlib import Path
 
 from dataset_builder.preferences.own_tables import stated_split
 from irg_bench.errors import InputError
-from irg_bench.io.tables import MissingColumnsError, Table, read_table
+from irg_bench.io.tables import MissingColumnsError, Sheet, read_table
 from irg_bench.judges.calibration.triplets import Triplet
 
 _COLUMNS = ("ref_path", "left_path", "right_path", "right_vote", "votes", "split")
@@ -58,5 +58,5 @@ def _candidates(path: Path) -> list[Path]:
     return [file for file in files if file.suffix == ".csv" and file.is_file()][:1]
 
 
-def _table(file: Path) -> Table:
+def _table(file: Path) -> Sheet:
     return read_table(file, dict.fromkeys((*_COLUMNS, "left_vote"), ()), [_COLUMNS])

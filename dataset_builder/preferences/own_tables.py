@@ -11,7 +11,7 @@ from pathlib import Path
 from dataset_builder.preferences.licences import allows_republishing
 from dataset_builder.preferences.ratings import comparisons
 from irg_bench.errors import InputError
-from irg_bench.io.tables import Row, Table, read_table
+from irg_bench.io.tables import Row, Sheet, read_table
 from irg_bench.judges.calibration.triplets import Split, Triplet
 
 _COLUMNS = {
@@ -61,7 +61,7 @@ def stated_split(row: Row) -> Split:
     raise row.error("split", "is not train, validation or test.")
 
 
-def _from_votes(table: Table, source: str) -> list[Triplet]:
+def _from_votes(table: Sheet, source: str) -> list[Triplet]:
     merged: dict[tuple[object, ...], Triplet] = {}
     unvoted = []
     for row, (votes_a, votes_b, ties) in zip(table.rows, _votes(table), strict=True):
@@ -90,7 +90,7 @@ def _from_votes(table: Table, source: str) -> list[Triplet]:
     return list(merged.values())
 
 
-def _votes(table: Table) -> list[tuple[int, int, int]]:
+def _votes(table: Sheet) -> list[tuple[int, int, int]]:
     votes = []
     if {"votes_a", "votes_b"} <= set(table.columns):
         counts = map(table.counts, ("votes_a", "votes_b", "ties"))
@@ -107,7 +107,7 @@ def _votes(table: Table) -> list[tuple[int, int, int]]:
     return votes
 
 
-def _from_ratings(table: Table, source: str) -> list[Triplet]:
+def _from_ratings(table: Sheet, source: str) -> list[Triplet]:
     directed = not {"a", "b"} <= set(table.columns)
     rated: dict[tuple[str, str], list[tuple[Row, float]]] = defaultdict(list)
     files: dict[str, Path] = {}
@@ -133,7 +133,7 @@ def _from_ratings(table: Table, source: str) -> list[Triplet]:
     return triplets
 
 
-def _scale(table: Table) -> float:
+def _scale(table: Sheet) -> float:
     """The width of the rating scale: as stated, or else from the lowest rating to the highest."""
     ratings = list(zip(table.rows, table.numbers("rating"), strict=True))
     values = [r for _, r in ratings if r is not None]
@@ -149,7 +149,7 @@ def _scale(table: Table) -> float:
     return ends[1] - ends[0]
 
 
-def _triplet(files: Sequence[Path], rows: Sequence[Row], table: Table, source: str) -> Triplet:
+def _triplet(files: Sequence[Path], rows: Sequence[Row], table: Sheet, source: str) -> Triplet:
     """A triplet that `a` wins, with what the rows that it comes from say about it."""
 
     def stated(column: str) -> str:

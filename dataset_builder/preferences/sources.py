@@ -17,6 +17,7 @@ from dataset_builder.preferences.objects import OBJECTS
 from dataset_builder.preferences.own_tables import read_own_table
 from dataset_builder.preferences.scatterplots import SCATTERPLOTS
 from dataset_builder.preferences.splits import Contents, assign_splits, shuffle_sides, without_leaks
+from dataset_builder.preferences.steerability import is_steerability, read_steerability
 from dataset_builder.preferences.stored import read_stored, stored_files
 from irg_bench.errors import InputError, unknown
 from irg_bench.io import tables
@@ -24,6 +25,11 @@ from irg_bench.judges.calibration.triplets import SPLITS, Triplet
 from irg_bench.people.voting import results
 
 REPOSITORIES = {r.name: r for r in (LETTERS, MATERIALS, SCATTERPLOTS, DOT_PATTERNS, OBJECTS)}
+#: Each reads a study from a path, or downloads it.
+_PUBLISHED: dict[str, Callable[[Path | None], list[Triplet]]] = {
+    **{name: repository.load for name, repository in REPOSITORIES.items()},
+    "steerability": read_steerability,
+}
 _LOCAL_ONLY: dict[str, Callable[[Path], list[Triplet]]] = {
     "bapps": read_bapps,
     "nights": read_nights,
@@ -65,8 +71,8 @@ def load_sources(sources: Sequence[str], *, seed: int = 0, spanning: bool = Fals
 
 
 def _load(source: str, seed: int, contents: Contents) -> list[Triplet]:
-    if source in REPOSITORIES:
-        found = REPOSITORIES[source].load()
+    if source in _PUBLISHED:
+        found = _PUBLISHED[source](None)
     else:
         name, path = _parse(source)
         # A built dataset is read as it was published, whatever the seed.
@@ -84,17 +90,14 @@ def _parse(source: str) -> tuple[str | None, Path]:
         if source in _LOCAL_ONLY:
             raise InputError(f"Download and unpack {source} yourself, then give {source}=PATH.")
         if re.fullmatch(r"[\w-]+", source):
-            raise unknown("preference source or path", source, [*REPOSITORIES, *_LOCAL_ONLY])
+            raise unknown("preference source or path", source, [*_PUBLISHED, *_LOCAL_ONLY])
         raise InputError(f"There is no file or folder {location!r}.")
     return name, path
 
 
 def _read(path: Path, name: str | None) -> list[Triplet]:
-    if name in REPOSITORIES:
-        return REPOSITORIES[name].load(path)
-    if name in _LOCAL_ONLY:
-        return _LOCAL_ONLY[name](path)
-    return _recognise(path, name)
+    read = (_PUBLISHED | _LOCAL_ONLY).get(name or "")
+    return read(path) if read else _recognise(path, name)
 
 
 def _recognise(path: Path, name: str | None) -> list[Triplet]:
@@ -102,6 +105,8 @@ def _recognise(path: Path, name: str | None) -> list[Triplet]:
         return [replace(t, source=name or t.source) for t in results.triplets(path)]
     if is_nights(path):
         return read_nights(path)
+    if is_steerability(path):
+        return read_steerability(path)
     if path.is_dir() and bapps_subsets(path):
         return read_bapps(path)
     if path.is_file() and path.suffix.lower() in {*_TABLES, ".txt"}:

@@ -72,7 +72,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Table:
+class Sheet:
     #: Those of the wanted columns that the table has, by our names.
     columns: tuple[str, ...]
     rows: tuple[Row, ...]
@@ -101,7 +101,7 @@ class Table:
         return counts
 
 
-def read_table(path: Path, columns: Columns, needed: Sequence[Sequence[str]]) -> Table:
+def read_table(path: Path, columns: Columns, needed: Sequence[Sequence[str]]) -> Sheet:
     """The rows of a table whose header has all the columns of one entry in `needed`."""
     if path.suffix.lower() in OTHER_SUFFIXES:
         raise InputError(f"Cannot read {path.suffix} files. Save {path} as CSV or xlsx.")
@@ -155,7 +155,7 @@ class _Reader:
     columns: Columns
     needed: Sequence[Sequence[str]]
 
-    def separated(self, text: str) -> Table:
+    def separated(self, text: str) -> Sheet:
         lines = io.StringIO(text).readlines()
         stated = re.match(r'"?sep=(.)', text, re.IGNORECASE)
         separators = stated[1] if stated else ",;\t|"
@@ -169,7 +169,7 @@ class _Reader:
                 return self._table(self._split(lines, start, separator), separator == ";")
         raise self._no_header(text.strip().partition("\n")[0])
 
-    def records(self, text: str) -> Table:
+    def records(self, text: str) -> Sheet:
         if text.lstrip().startswith("["):
             found = list(enumerate(self._json(text, 1), 1))
         elif self.path.suffix.lower() == ".json" and not re.search(r"\}\s*\n\{", text):
@@ -185,7 +185,7 @@ class _Reader:
             raise self._no_header(", ".join(keys))
         return self._table([(1, keys), *((n, [_cell(r.get(k)) for k in keys]) for n, r in found)])
 
-    def workbook(self, data: bytes) -> Table:
+    def workbook(self, data: bytes) -> Sheet:
         import openpyxl
 
         try:
@@ -223,7 +223,7 @@ class _Reader:
                 "pair up. Put quotes round the whole cell, and double those inside it."
             ) from error
 
-    def _table(self, lines: _Lines, semicolons: bool = False) -> Table:
+    def _table(self, lines: _Lines, semicolons: bool = False) -> Sheet:
         (header_line, header), *body = lines
         places = locate_columns(header, self.columns)
         for column, positions in places.items():
@@ -246,7 +246,7 @@ class _Reader:
             rows.append(Row(self.path, line, named))
         if not rows:
             raise InputError(f"{self.path} has a header and no rows.")
-        return Table(tuple(places), tuple(rows), semicolons)
+        return Sheet(tuple(places), tuple(rows), semicolons)
 
     def _note_misspellings(self, header: Sequence[Cell], places: Mapping[str, list[int]]) -> None:
         used = {i for (i,) in places.values()}

@@ -59,11 +59,11 @@ def read_listed_images(tree: Tree, table_name: str) -> list[Entry]:
     return _with_categories(_listed(tree, table_name, _read(tree, table_name)), "")
 
 
-def _read(tree: Tree, name: str) -> tables.Table:
+def _read(tree: Tree, name: str) -> tables.Sheet:
     return tables.read_table(tree.path(name), _COLUMNS, [["file_name"]])
 
 
-def _metadata(tree: Tree, names: Sequence[str]) -> dict[str, tables.Table]:
+def _metadata(tree: Tree, names: Sequence[str]) -> dict[str, tables.Sheet]:
     """Tables called metadata, in these folders or above; failing those, any that lists files."""
     folders = {parent for name in names for parent in PurePosixPath(name).parents}
     near = [
@@ -97,7 +97,7 @@ def _metadata(tree: Tree, names: Sequence[str]) -> dict[str, tables.Table]:
     return found
 
 
-def _listed(tree: Tree, table_name: str, table: tables.Table) -> list[tuple[str, Entry]]:
+def _listed(tree: Tree, table_name: str, table: tables.Sheet) -> list[tuple[str, Entry]]:
     listed = []
     first_line: dict[tuple[str, str], int] = {}
     for row in table.rows:

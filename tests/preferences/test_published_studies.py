@@ -56,6 +56,7 @@ def winner(triplet):
         ("materials.tar.gz", (766, 424, 461), True, False),
         ("scatterplots.tar.gz", (1176, 518, 511), False, True),
         ("dot_patterns.tar.gz", (124, 63, 63), False, True),
+        ("objects.tar.gz", (1144, 498, 447), False, True),
         ("nights_sample", (58, 29, 29), False, False),
     ],
 )

@@ -57,11 +57,11 @@ def _from_archive(path: Path) -> list[Entry] | None:
         return _entries(_table(copy), [files[name] for name in _PICTURES], path)
 
 
-def _table(path: Path) -> tables.Table:
+def _table(path: Path) -> tables.Sheet:
     return tables.read_table(path, dict.fromkeys(_COLUMNS, ()), [_COLUMNS])
 
 
-def _entries(table: tables.Table, pictures: Sequence[bytes], source: Path) -> list[Entry]:
+def _entries(table: tables.Sheet, pictures: Sequence[bytes], source: Path) -> list[Entry]:
     files = tuple(
         ImageFile(f"{source} ({name})", name, data.__bytes__, embedded=True)
         for name, data in zip(_PICTURES, pictures, strict=True)
@@ -72,7 +72,7 @@ def _entries(table: tables.Table, pictures: Sequence[bytes], source: Path) -> li
     ]
 
 
-def _by_pair(table: tables.Table) -> dict[str, dict[int, list[Item]]]:
+def _by_pair(table: tables.Sheet) -> dict[str, dict[int, list[Item]]]:
     """Each pair's targets by round, in the order played."""
     numbers = [table.counts(column) for column in ("repetitionNum", "trialNum", "correct")]
     pairs: dict[str, dict[int, list[Item]]] = defaultdict(lambda: defaultdict(list))

@@ -61,7 +61,7 @@ def read(path: Path) -> list[Entry] | None:
     return [_entry(tree, *round) for round in _rounds(candidates)]
 
 
-def _tables(tree: Tree) -> dict[str, tables.Table]:
+def _tables(tree: Tree) -> dict[str, tables.Sheet]:
     found, unfit = {}, []
     for name in (name for name in tree.names if suffix(name) in TABLE_SUFFIXES):
         # Loose JSON files beside images are mostly other programs' notes.
