@@ -2,10 +2,10 @@
 
 import copy
 import random
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
-from dataset_builder.category import Spec
+from dataset_builder.category import Edit, Spec
 
 _T = TypeVar("_T")
 
@@ -14,6 +14,11 @@ def shuffled(rng: random.Random, items: Iterable[_T]) -> list[_T]:
     """The candidates for an edit, in the order in which to try them."""
     pool = list(items)
     return rng.sample(pool, len(pool))
+
+
+def first_of_each(searches: Iterable[Iterator[Edit]]) -> list[Edit]:
+    """The first edit that each search finds, leaving out those that find none."""
+    return [edit for search in searches if (edit := next(search, None))]
 
 
 def untouched(spec: Spec, part: str) -> bool:

@@ -15,7 +15,7 @@ from PIL import ImageFont
 
 from dataset_builder.category import SIZE, Style
 from dataset_builder.drawing.canvas import DPI
-from dataset_builder.drawing.colours import COLOURS
+from dataset_builder.drawing.colours import COLOURS, rgb
 from dataset_builder.drawing.plane import Points
 
 _POINTS_A_PIXEL = 72 / DPI
@@ -45,6 +45,19 @@ class Pen:
 
     def fill(self, points: Sequence[complex] | Points, colour: str, opacity: float = 1) -> None:
         self._add(points, facecolor=COLOURS[colour], alpha=opacity, linewidth=0)
+
+    def polygon(
+        self, corners: Points, colour: str, ink: str, width: float, shade: float = 1
+    ) -> None:
+        """A filled, outlined shape. A `shade` under 1 darkens its colour."""
+        self._add(
+            np.append(corners, corners[0]),
+            facecolor=tuple(shade * part / 255 for part in rgb(colour)),
+            edgecolor=COLOURS[ink],
+            linewidth=width * self.style.line_scale * _POINTS_A_PIXEL,
+            capstyle="round",
+            joinstyle="round",
+        )
 
     def text(
         self, centre: complex, text: str, colour: str, size: float, italic: bool = False

@@ -12,7 +12,7 @@ from dataset_builder.category import Edit, Spec
 from dataset_builder.drawing import plane
 from dataset_builder.drawing.colours import PALE, STRONG, different_colour
 from dataset_builder.drawing.pen import text_size
-from dataset_builder.mistakes import shuffled, touching, untouched
+from dataset_builder.mistakes import first_of_each, shuffled, touching, untouched
 
 _WORDS = ("Delete", "Ignore", "Repeat", "Other", "Skip", "Mix", "74", "38", "K", "X", "Z", "M")
 _SHORTEST_LINE = 55
@@ -20,11 +20,9 @@ _SHORTEST_LINE = 55
 
 def edits(spec: Spec, rng: random.Random) -> list[Edit]:
     makers = (_remove_edge, _add_edge, _reverse, _remove_node, _move, _recolour, _rename, _relabel)
-    found = (
-        next((edit for edit in make(spec, rng) if layout.settle(edit.spec)), None)
-        for make in makers
+    return first_of_each(
+        (edit for edit in make(spec, rng) if layout.settle(edit.spec)) for make in makers
     )
-    return [edit for edit in found if edit]
 
 
 def _key(first: int, second: int) -> str:

@@ -24,28 +24,33 @@ def paint(pen: Pen, spec: Spec) -> None:
     for edge in spec["edges"]:
         _edge(pen, spec, edge)
     for node in spec["nodes"]:
-        _node(pen, spec, node)
+        paint_node(pen, spec, node)
     if spec["title"]:
         title_size = size * layout.TITLE_SCALE * pen.style.font_scale
         pen.text(layout.TITLE_AT, spec["title"], spec["ink"], title_size)
 
 
+def paint_arrow(pen: Pen, path: plane.Points, colour: str, width: float, head: float) -> None:
+    tip = path[-1]
+    base = np.flatnonzero(np.abs(path - tip) >= head)[-1]
+    back = plane.unit(complex(path[base] - tip)) * head
+    pen.fill([tip, tip + back * (1 + 0.45j), tip + back * (1 - 0.45j)], colour)
+    pen.line(path[: base + 3], colour, width)
+
+
 def _edge(pen: Pen, spec: Spec, edge: Spec) -> None:
     path = layout.route(spec, edge)
     if edge["arrow"]:
-        tip = path[-1]
-        base = np.flatnonzero(np.abs(path - tip) >= _ARROWHEAD)[-1]
-        back = plane.unit(complex(path[base] - tip)) * _ARROWHEAD
-        pen.fill([tip, tip + back * (1 + 0.45j), tip + back * (1 - 0.45j)], edge["colour"])
-        path = path[: base + 3]
-    pen.line(path, edge["colour"], spec["line_width"])
+        paint_arrow(pen, path, edge["colour"], spec["line_width"], _ARROWHEAD)
+    else:
+        pen.line(path, edge["colour"], spec["line_width"])
     if edge["text"]:
         size = spec["font_size"] * layout.EDGE_LABEL_SCALE
         size = pen.restyled_size(edge["text"], spec["font"], size)
         pen.text(complex(*edge["text_at"]), edge["text"], spec["ink"], size)
 
 
-def _node(pen: Pen, spec: Spec, node: Spec) -> None:
+def paint_node(pen: Pen, spec: Spec, node: Spec) -> None:
     (centre, box), rim, ink = layout.box(node), layout.outline(node), ink_on(node["fill"])
     pen.fill(rim, node["fill"])
     pen.line(rim, spec["ink"], spec["line_width"] * 0.85)
