@@ -22,8 +22,6 @@ from irg_bench.runs.plan import Limits, make_plan
 from irg_bench.runs.start import start
 from irg_bench.scoring.run import score_run
 
-_PAIRS_AT_ONCE = 32
-
 
 class Run:
     """A run folder, opened. Get one from `play` or `load_run`."""
@@ -128,29 +126,28 @@ def similarity(
             "Give one candidate for each target."
         )
     chosen = get_judge(judge)
-    scores: list[float | None] = []
-    for begin in range(0, len(first), _PAIRS_AT_ONCE):
-        numbers = range(begin, min(begin + _PAIRS_AT_ONCE, len(first)))
-        images: dict[str, Image] = {}
-        target_hashes = list(_load(first, numbers, "targets", images))
-        pairs = list(zip(target_hashes, _load(second, numbers, "candidates", images), strict=True))
-        verdicts = score_pairs(chosen, pairs, images.__getitem__)
-        scores += [verdicts[pair].score for pair in pairs]
-    return scores
+    # Only hashes are held, and an image is read again when the judge needs it.
+    sources: dict[str, tuple[Sequence[ImageSource], int]] = {}
+
+    def hashes(images: Sequence[ImageSource], name: str) -> Iterator[str]:
+        for number, source in enumerate(images):
+            is_path = isinstance(source, str | os.PathLike)
+            key = image_hash(load_image(source, None if is_path else f"{name}[{number}]"))
+            sources[key] = images, number
+            yield key
+
+    def load(key: str) -> Image:
+        images, number = sources[key]
+        if image_hash(image := load_image(images[number])) != key:
+            raise InputError("The image changed while it was being scored.")
+        return image
+
+    pairs = list(zip(hashes(first, "targets"), hashes(second, "candidates"), strict=True))
+    verdicts = score_pairs(chosen, pairs, load)
+    return [verdicts[pair].score for pair in pairs]
 
 
 def _as_sequence(images: Any, name: str) -> Sequence[ImageSource]:
     if isinstance(images, str | bytes | Mapping) or not isinstance(images, Iterable):
         raise InputError(f"{name} must be a list of images; for a single one, write [image].")
     return images if isinstance(images, Sequence) else list(images)
-
-
-def _load(
-    sources: Sequence[ImageSource], numbers: range, name: str, into: dict[str, Image]
-) -> Iterator[str]:
-    for number in numbers:
-        source = sources[number]
-        is_path = isinstance(source, str | os.PathLike)
-        image = load_image(source, None if is_path else f"{name}[{number}]")
-        into[image_hash(image)] = image
-        yield image_hash(image)

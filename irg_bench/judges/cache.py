@@ -1,11 +1,15 @@
-"""Scoring pairs of images once: verdicts are kept by image content and judge version."""
+"""The verdict cache: each pair of images is scored once by each judge version."""
 
 import contextlib
+import functools
+import itertools
 import json
 import logging
 import numbers
+import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, as_completed, wait
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -18,11 +22,14 @@ from irg_bench.io import files
 from irg_bench.judges.judge import Judge, Label, Verdict
 
 FORMAT_VERSION = 1
-#: Renderings held in memory at once.
+#: Renderings given to a judge at once.
 BATCH_SIZE = 8
+_MOST_THREADS = 8
 
 #: The `image_hash` of a target and of a rendering.
 Pair: TypeAlias = tuple[str, str]
+#: Judges a batch whose images are already loaded.
+_Job: TypeAlias = Callable[[], dict[Pair, Verdict]]
 
 _log = logging.getLogger(__name__)
 
@@ -105,7 +112,7 @@ def score_pairs(
     the pairs to be judged are done, and how many there are.
     """
     wanted = dict.fromkeys(pairs)
-    if own := getattr(judge, "score_pairs", None):  # A judge that is paid keeps its own books.
+    if own := getattr(judge, "score_pairs", None):  # VLM judges store every call they make.
         return dict(own(list(wanted), load, folder, progress))
     log = VerdictLog(judge, folder)
     verdicts = _kept(log, wanted)
@@ -119,16 +126,19 @@ def score_pairs(
     already = len(verdicts)
     if progress and by_target:
         progress(0, len(wanted) - already)
-    for target, renderings in by_target.items():
-        for batch in _judge_target(judge, target, renderings, load):
-            log.append(
-                {"target": target, "rendering": rendering, **vars(verdict)}
-                for rendering, verdict in batch.items()
-            )
-            verdicts.update({(target, rendering): v for rendering, v in batch.items()})
-            if progress:
-                progress(len(verdicts) - already, len(wanted) - already)
+    jobs = (job for item in by_target.items() for job in _jobs(judge, *item, load))
+    for batch in _finished(jobs, threads() if getattr(judge, "parallel", False) else 1):
+        log.append({"target": t, "rendering": r, **vars(v)} for (t, r), v in batch.items())
+        verdicts |= batch
+        if progress:
+            progress(len(verdicts) - already, len(wanted) - already)
     return {pair: verdicts[pair] for pair in wanted}
+
+
+def threads() -> int:
+    """How many batches a parallel judge scores at once: one for each core that we may use."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, _MOST_THREADS)
 
 
 def _kept(log: VerdictLog, wanted: Collection[Pair]) -> dict[Pair, Verdict]:
@@ -147,24 +157,48 @@ def _kept(log: VerdictLog, wanted: Collection[Pair]) -> dict[Pair, Verdict]:
     return kept
 
 
-def _judge_target(
+def _jobs(
     judge: Judge, target_hash: str, hashes: Sequence[str], load: Callable[[str], Image]
-) -> Iterator[dict[str, Verdict]]:
-    try:
-        target = load(target_hash)
-    except InputError as error:
-        yield dict.fromkeys(hashes, Verdict(None, str(error)))
-        return
+) -> Iterator[_Job]:
+    """Images are loaded here, in the caller's thread, so `load` need not be thread-safe."""
+
+    def loaded(name: str) -> Image | InputError:
+        try:
+            return load(name)
+        except InputError as error:
+            return error
+
+    def job(images: dict[str, Image | InputError]) -> dict[Pair, Verdict]:
+        found = {n: Verdict(None, str(i)) for n, i in images.items() if isinstance(i, InputError)}
+        if good := {n: image for n, image in images.items() if isinstance(image, Image)}:
+            assert isinstance(target, Image)
+            found.update(zip(good, _ask(judge, target, list(good.values())), strict=True))
+        images.clear()
+        return {(target_hash, name): verdict for name, verdict in found.items()}
+
+    target = loaded(target_hash)
     for start in range(0, len(hashes), BATCH_SIZE):
-        batch, images = {}, {}
-        for name in hashes[start : start + BATCH_SIZE]:
-            try:
-                images[name] = load(name)
-            except InputError as error:
-                batch[name] = Verdict(None, str(error))
-        if images:
-            batch.update(zip(images, _ask(judge, target, list(images.values())), strict=True))
-        yield batch
+        names = hashes[start : start + BATCH_SIZE]
+        yield functools.partial(
+            job, {name: loaded(name) if isinstance(target, Image) else target for name in names}
+        )
+
+
+def _finished(jobs: Iterator[_Job], at_once: int) -> Iterator[dict[Pair, Verdict]]:
+    # The first job runs alone, since it loads the judge's weights.
+    for job in jobs if at_once == 1 else itertools.islice(jobs, 1):
+        yield job()
+    pool = ThreadPoolExecutor(at_once)
+    pending: set[Future[dict[Pair, Verdict]]] = set()
+    try:
+        for job in jobs:
+            pending.add(pool.submit(job))
+            if len(pending) > at_once:
+                done, pending = wait(pending, return_when=FIRST_COMPLETED)
+                yield from (future.result() for future in done)
+        yield from (future.result() for future in as_completed(pending))
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _ask(judge: Judge, target: Image, renderings: Sequence[Image]) -> list[Verdict]:

@@ -1,4 +1,5 @@
 import json
+import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
@@ -6,8 +7,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import irg_bench
 from irg_bench.errors import InputError
-from irg_bench.judges.cache import score_pairs
+from irg_bench.judges.cache import VerdictLog, score_pairs
 from irg_bench.judges.judge import Verdict
 
 
@@ -145,3 +147,31 @@ def test_scorers_that_share_a_folder_lose_nothing(tmp_path):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(score, range(24)))
     assert sorted(record["score"] for record in records(tmp_path)) == list(range(24))
+
+
+def test_a_parallel_judge_scores_targets_at_the_same_time(tmp_path, monkeypatch):
+    monkeypatch.setattr("irg_bench.judges.cache.threads", lambda: 2)
+    together, loaders = threading.Barrier(2), set()
+
+    class Parallel(RedJudge):
+        parallel = True
+
+        def verdict(self, red):
+            if red:
+                together.wait(30)
+            return Verdict(red)
+
+    def load_here(name):
+        loaders.add(threading.current_thread())
+        return load(name)
+
+    wanted = [(str(red), str(red)) for red in range(7)]
+    assert scores(score_pairs(Parallel(), wanted, load_here, tmp_path)) == list(range(7))
+    assert (len(records(tmp_path)), loaders) == (7, {threading.current_thread()})
+
+
+def test_similarity_reads_the_cache_once_however_many_pairs_there_are(monkeypatch):
+    images, reads, read = [load(red) for red in range(100)], [], VerdictLog.read
+    monkeypatch.setattr(VerdictLog, "read", lambda log: reads.append(log) or read(log))
+    assert irg_bench.similarity(images, images, "ssim") == [100] * 100
+    assert len(reads) == 1
