@@ -14,7 +14,7 @@ from irg_bench.io.files import digest, write_atomic
 from irg_bench.people.voting.booth import Side
 from irg_bench.people.voting.pairs import Attempt, Choice, Pair, sample_pairs
 from irg_bench.people.voting.settings import Settings
-from irg_bench.people.voting.study import Design, Study, System
+from irg_bench.people.voting.study import Design, System, VoteStudy
 from irg_bench.people.voting.votes import Vote, pseudonym, record_consent, record_vote
 from irg_bench.runs.folder import image_path
 from leaderboard import limits
@@ -135,7 +135,7 @@ def write_study(board: Board, folder: Path) -> int:
     ]
     settings = Settings(consent=CONSENT)
     design = Design(secret=secrets.token_hex(16), settings=settings, systems=systems, pairs=pairs)
-    study = Study.write(folder, design)
+    study = VoteStudy.write(folder, design)
     for voter in dict.fromkeys(vote.voter for votes in by_pair.values() for vote in votes):
         record_consent(study, voter)
     for number, votes in enumerate(by_pair.values()):

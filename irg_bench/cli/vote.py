@@ -14,19 +14,26 @@ def vote(
     ],
     settings: Annotated[
         Path | None,
-        typer.Option(metavar="FILE.toml", help="Pairs, consent text, exclusion rule and so on."),
+        typer.Option(
+            metavar="FILE.toml",
+            help="Study settings: number of pairs, consent text, exclusion rules.",
+        ),
     ] = None,
     out: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="The study's folder. Default: inside one of the runs."),
+        typer.Option(metavar="DIR", help="The study's folder. Default: votes-ID, beside the runs."),
     ] = None,
-    host: Annotated[str, typer.Option(help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8650,
+    host: Annotated[
+        str, typer.Option(help="Address to listen on. Use 0.0.0.0 to allow other machines.")
+    ] = "127.0.0.1",
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, help="Port to listen on. 0 picks a free one.")
+    ] = 8650,
     results: Annotated[
-        bool, typer.Option("--results", help="Say which system people prefer, and exit.")
+        bool, typer.Option("--results", help="Print which system people prefer, and exit.")
     ] = False,
     as_json: Annotated[
-        bool, typer.Option("--json", help="The results as one JSON object.")
+        bool, typer.Option("--json", help="Print the results as one JSON object, and exit.")
     ] = False,
 ) -> None:
     """Ask people which of two renderings is more like the target."""

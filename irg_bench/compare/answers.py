@@ -13,9 +13,9 @@ from irg_bench.compare.analysis.lexicon import KINDS
 from irg_bench.compare.analysis.ranking import Differences, Standing
 from irg_bench.compare.analysis.variance import Shares
 from irg_bench.compare.analysis.vocabulary import VARIETY_WINDOW, Vocabulary
-from irg_bench.compare.tables import Cell, Column, Table, shown
+from irg_bench.compare.tables import Cell, Column, ResultTable, shown
 
-Answer: TypeAlias = Iterator[str | Table]
+Answer: TypeAlias = Iterator[str | ResultTable]
 
 TESTED = (Column("Difference", "score"), Column("p", "p"), Column("Targets", "count"))
 _AVERAGED = (Column("Pairs", "count"), Column("Least", "score"), Column("Most", "score"))
@@ -27,8 +27,8 @@ def tested(difference: Difference) -> list[Cell]:
     return [difference.estimate, difference.p_corrected, difference.targets]
 
 
-def standings(rows: Sequence[Standing]) -> Table:
-    return Table(
+def standings(rows: Sequence[Standing]) -> ResultTable:
+    return ResultTable(
         "scores",
         "Final scores",
         [
@@ -69,7 +69,7 @@ def differences(found: Differences) -> Answer:
         )
     averaged = any(effect.pairs > 1 for effect in found.effects)
     if averaged:
-        yield Table(
+        yield ResultTable(
             "effects",
             "One factor at a time, A minus B",
             [
@@ -86,7 +86,7 @@ def differences(found: Differences) -> Answer:
             "The mean over the pairs that differ in this factor alone, with the least and the most "
             f"of them. {_NEEDED_NOTE}",
         )
-    yield Table(
+    yield ResultTable(
         "pairs",
         "Pairs, A minus B",
         [*map(Column, ("A", "B", "Differ in")), *TESTED, _NEEDED],
@@ -112,7 +112,7 @@ def variance(found: Shares) -> Answer:
     if found.left_out:
         yield f"{len(found.left_out)} conditions are left out, because they fill no whole grid."
     size = " × ".join(f"{len(levels)} {name}s" for name, levels in found.factors.items())
-    yield Table(
+    yield ResultTable(
         "variance",
         "Shares of the variance of an episode's final score",
         [Column("Source"), Column("Share", "fine share")],
@@ -129,7 +129,7 @@ def iteration(found: Iteration) -> Answer:
         f"Of {len(signs)} conditions, the score clearly rises in {signs.count(1)} "
         f"and falls in {signs.count(-1)}."
     )
-    yield Table(
+    yield ResultTable(
         "iteration",
         "From the first rendering to the last",
         [
@@ -147,7 +147,7 @@ def iteration(found: Iteration) -> Answer:
         "Worse: the turns that lowered the score. The best turn is chosen with hindsight, so "
         "luck alone puts it above the final one; the redraw control shows by how much.",
     )
-    yield Table(
+    yield ResultTable(
         "turns",
         "Score by turn",
         [Column("Condition"), Column("Turn"), Column("Score", "score")],
@@ -171,9 +171,9 @@ def iteration(found: Iteration) -> Answer:
         )
 
 
-def _controls(name: str, title: str, rows: Sequence[Controlled], detail: bool) -> Table:
+def _controls(name: str, title: str, rows: Sequence[Controlled], detail: bool) -> ResultTable:
     best = "Best: the dialogue's best turn against the best of as many redrawings."
-    return Table(
+    return ResultTable(
         name,
         title,
         [*map(Column, ("Control", "Turn", "Dialogue")), *TESTED, *_AVERAGED],
@@ -198,7 +198,7 @@ def hardness(found: Hardness) -> Answer:
     yield from _groups("difficulties", "Difficulty", found.difficulties, within)
     if not found.difficulties:
         yield "Comparing difficulties needs a category with targets of two difficulties."
-    yield Table(
+    yield ResultTable(
         "categories-by-condition",
         "Each condition's score by category",
         [Column("Condition"), *(Column(group.name, "score") for group in found.categories)],
@@ -216,7 +216,7 @@ def _groups(name: str, title: str, groups: Sequence[Group], note: str) -> Answer
         if hard
         else f"No {title.lower()} is clearly harder than the others."
     )
-    yield Table(
+    yield ResultTable(
         name,
         f"{name.capitalize()}, hardest first",
         [Column(title), Column("Score", "score"), Column("Minus others", "score"), *TESTED[1:]],
@@ -240,14 +240,16 @@ def budget(found: Budgets) -> Answer:
         yield _series("budget-by-condition", "Each condition by budget", found.series, "", True)
 
 
-def _series(name: str, title: str, every: Sequence[Series], note: str, detail: bool) -> Table:
+def _series(name: str, title: str, every: Sequence[Series], note: str, detail: bool) -> ResultTable:
     rows: list[list[Cell]] = []
     for s in every:
         rows += [[s.label, *row] for row in zip(s.budgets, *s.scores.values(), strict=True)]
         changes = [difference.estimate for difference in s.changes.values()]
         rows.append([s.label, f"{s.budgets[-1]} minus {s.budgets[0]}", *changes])
     measures = [Column(measure.capitalize(), "score") for measure in MEASURES]
-    return Table(name, title, [Column("For"), Column("Budget"), *measures], rows, note, detail)
+    return ResultTable(
+        name, title, [Column("For"), Column("Budget"), *measures], rows, note, detail
+    )
 
 
 def vocabulary(found: Vocabulary) -> Answer:
@@ -256,14 +258,14 @@ def vocabulary(found: Vocabulary) -> Answer:
             "No partner and protocol is common to all speakers, "
             "so their differences may come from those."
         )
-    yield Table(
+    yield ResultTable(
         "vocabulary",
         "Corrections that use each kind of word",
         [Column("Speaker"), *(Column(kind.capitalize(), "share") for kind in KINDS)],
         [[speaker.name, *speaker.kinds.values()] for speaker in found.speakers],
         "Found by an English lexicon. A correction may use several kinds, and a longer one more.",
     )
-    yield Table(
+    yield ResultTable(
         "corrections",
         "Length, variety and stopping",
         [
@@ -297,7 +299,7 @@ def vocabulary(found: Vocabulary) -> Answer:
         yield f"Clearly followed by a change in score (no proof of a cause): {'; '.join(clear)}."
     else:
         yield "No kind is clearly followed by a gain or a loss."
-    yield Table(
+    yield ResultTable(
         "followed",
         "The next change in score, with a kind minus without",
         [
@@ -328,7 +330,7 @@ def agreement(found: Judges) -> Answer:
         if reversals
         else "No pair that one judge clearly orders is clearly reversed by another."
     )
-    yield Table(
+    yield ResultTable(
         "judge-agreement",
         "Agreement between judges",
         [
@@ -345,7 +347,7 @@ def agreement(found: Judges) -> Answer:
         "Same and Reversed count the pairs that both judges tell apart.",
     )
     judges = list(found.placings[0].scores)
-    yield Table(
+    yield ResultTable(
         "judges",
         "Ranks and scores under each judge",
         [

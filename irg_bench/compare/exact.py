@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 from irg_bench.compare.analysis.estimates import Estimate
 from irg_bench.compare.analysis.exact import Crossed, Measures
 from irg_bench.compare.answers import TESTED, Answer, tested
-from irg_bench.compare.tables import Column, Table
+from irg_bench.compare.tables import Column, ResultTable
 from irg_bench.games.game import Game
 from irg_bench.games.tallies import Breakdown
 
@@ -16,7 +16,7 @@ _DASH = "A dash stands where there was no case to count."
 
 def crossed(found: Crossed) -> Answer:
     first = found.rows[0]
-    yield Table(
+    yield ResultTable(
         "settings",
         "Scores by setting and players",
         [
@@ -25,7 +25,7 @@ def crossed(found: Crossed) -> Answer:
         ],
         [[*row.settings.values(), *row.scores.values()] for row in found.rows],
     )
-    yield Table(
+    yield ResultTable(
         "against-reference",
         "Each condition minus its reference",
         [Column("Condition"), Column("Reference"), *TESTED],
@@ -38,7 +38,7 @@ def measures(found: Measures, game: Game[Any]) -> Answer:
     every = found.values.values()
     names = [n for n in game.measure_labels if any(own[n].value is not None for own in every)]
     labels = game.measure_labels
-    yield Table(
+    yield ResultTable(
         "measures",
         "Measures",
         [
@@ -65,9 +65,9 @@ def by_label(tables: _Tables) -> tuple[list[str], dict[str, list[Estimate]]]:
     }
 
 
-def _wide(breakdown: Breakdown, tables: _Tables) -> Table:
+def _wide(breakdown: Breakdown, tables: _Tables) -> ResultTable:
     labels, rows = by_label(tables)
-    return Table(
+    return ResultTable(
         breakdown.name.replace("_", "-"),
         f"{breakdown.title} ({breakdown.headings[1]})",
         [Column("Condition"), *(Column(label.capitalize(), "score") for label in labels)],
@@ -76,9 +76,9 @@ def _wide(breakdown: Breakdown, tables: _Tables) -> Table:
     )
 
 
-def _long(breakdown: Breakdown, tables: _Tables) -> Table:
+def _long(breakdown: Breakdown, tables: _Tables) -> ResultTable:
     label, value, count = breakdown.headings
-    return Table(
+    return ResultTable(
         breakdown.name.replace("_", "-"),
         breakdown.title,
         [Column("Condition"), Column(label), Column(value, "score"), Column(count, "count")],

@@ -6,8 +6,8 @@ from typing import Any
 
 from irg_bench.compare import answers, exact
 from irg_bench.compare.analysis.comparison import Comparison
-from irg_bench.compare.analysis.study import IDLE, Unanswered
-from irg_bench.compare.tables import Table
+from irg_bench.compare.analysis.conditions import IDLE, Unanswered
+from irg_bench.compare.tables import ResultTable
 from irg_bench.games.registry import get_game
 from irg_bench.report import formatting
 
@@ -24,7 +24,7 @@ class Section:
     name: str
     title: str
     sentences: list[str]
-    tables: list[Table]
+    tables: list[ResultTable]
 
 
 def setup(comparison: Comparison) -> list[tuple[str, str]]:
@@ -69,6 +69,6 @@ def sections(comparison: Comparison) -> list[Section]:
             [f"This needs {found.needs}."] if isinstance(found, Unanswered) else [*answer(found)]
         )
         sentences = [part for part in parts if isinstance(part, str)]
-        tables = [part.trimmed() for part in parts if isinstance(part, Table) and part.rows]
+        tables = [part.trimmed() for part in parts if isinstance(part, ResultTable) and part.rows]
         made.append(Section(name, f"{number}. {question}", sentences, tables))
     return made

@@ -37,7 +37,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Table:
+class ResultTable:
     #: Its files' name.
     name: str
     title: str
@@ -47,12 +47,12 @@ class Table:
     #: The terminal leaves it out, and the page folds it.
     detail: bool = False
 
-    def trimmed(self) -> "Table":
+    def trimmed(self) -> "ResultTable":
         """Without the columns of names that are all empty."""
         kept = [n for n in range(len(self.columns)) if any(row[n] != "" for row in self.rows)]
         return self.with_columns(kept)
 
-    def with_columns(self, kept: Sequence[int]) -> "Table":
+    def with_columns(self, kept: Sequence[int]) -> "ResultTable":
         rows = [[row[n] for n in kept] for row in self.rows]
         columns = [self.columns[n] for n in kept]
         return replace(self, columns=columns, rows=rows)
@@ -99,7 +99,7 @@ def _value(value: str | float | None, kind: Kind) -> str:
     return formatting.number(value)
 
 
-def as_csv(table: Table) -> bytes:
+def as_csv(table: ResultTable) -> bytes:
     """Figures are not rounded, shares run from 0 to 1, and an interval is two columns."""
     wide = [any(isinstance(r[n], Estimate) for r in table.rows) for n in range(len(table.columns))]
     lines: list[list[str | float | None]] = [
@@ -124,7 +124,7 @@ def _inert(text: str) -> str:
     return "'" * text.lstrip().startswith(("=", "+", "-", "@")) + one_line(text)
 
 
-def as_latex(table: Table) -> bytes:
+def as_latex(table: ResultTable) -> bytes:
     """A `tabular` alone, so that the paper chooses the float, the size and the caption."""
 
     def cell(value: str, bounds: str, column: Column) -> str:

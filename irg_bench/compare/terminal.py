@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from irg_bench.compare.analysis.comparison import Comparison
 from irg_bench.compare.analysis.estimates import Estimate
 from irg_bench.compare.sections import LEGEND, sections, setup
-from irg_bench.compare.tables import Table, one_line
+from irg_bench.compare.tables import ResultTable, one_line
 from irg_bench.io.terminal import console
 from irg_bench.report.table import table as plain_table
 
@@ -52,7 +52,7 @@ def print_comparison(comparison: Comparison) -> None:
         say("--json and -o FILE.html have every pair, turn and category.")
 
 
-def _brief(table: Table, *, narrow: bool) -> Table:
+def _brief(table: ResultTable, *, narrow: bool) -> ResultTable:
     """Without what repeats: a first column's names, and one number of targets for every row."""
     titles, title = [column.title for column in table.columns], table.title
     rows = [list(row) for row in table.rows]
@@ -69,7 +69,7 @@ def _brief(table: Table, *, narrow: bool) -> Table:
     return replace(table, title=title, rows=rows).trimmed()
 
 
-def _narrowed(table: Table) -> list[Table]:
+def _narrowed(table: ResultTable) -> list[ResultTable]:
     """A table with many intervals across, as several that repeat its columns of names."""
     columns = range(len(table.columns))
     names = [n for n in columns if table.columns[n].kind == "name"]
@@ -82,7 +82,7 @@ def _narrowed(table: Table) -> list[Table]:
     ]
 
 
-def _print_table(table: Table) -> None:
+def _print_table(table: ResultTable) -> None:
     out, rows = console(), table.worded()[:_MOST_ROWS]
     if not out.is_terminal:  # A file has no width, and is easier to search with one line a row.
         out.width = _FILE_WIDTH

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from irg_bench.compare import reading, write_comparison
 from irg_bench.compare.analysis.estimates import Estimate
-from irg_bench.compare.tables import Column, Table, as_csv, as_latex
+from irg_bench.compare.tables import Column, ResultTable, as_csv, as_latex
 from irg_bench.io.progress import Progress
 from tests import toys
 from tests.analysis import simulation as made
@@ -109,7 +109,7 @@ def test_every_figure_and_table_has_two_files_and_names_stay_text(study):
 
 def test_names_are_text_in_a_spreadsheet_and_in_latex():
     columns = [Column("Name"), Column("Gain", "score")]
-    table = Table("t", "Title", columns, [[ODD, Estimate(-1.25, (-2.0, 0.5))]])
+    table = ResultTable("t", "Title", columns, [[ODD, Estimate(-1.25, (-2.0, 0.5))]])
     assert as_csv(table).decode().splitlines()[1] == f"'{ODD[:-1]} ,-1.25,-2.0,0.5"
     assert (
         r"=\textless{}b\textgreater{}50\%\_\$x\$\&{[}red{]}\textbackslash{}  & "

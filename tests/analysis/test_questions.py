@@ -11,10 +11,10 @@ from statsmodels.stats.anova import anova_lm
 
 from irg_bench.compare.analysis.budget import budgets
 from irg_bench.compare.analysis.comparison import compare
+from irg_bench.compare.analysis.conditions import Unanswered
 from irg_bench.compare.analysis.hardness import hardness
 from irg_bench.compare.analysis.iteration import iteration
 from irg_bench.compare.analysis.ranking import compare_pairs
-from irg_bench.compare.analysis.study import Unanswered
 from irg_bench.compare.analysis.variance import variance_shares
 from tests.analysis.simulation import dialogue, ease, grid, run, study, targets
 

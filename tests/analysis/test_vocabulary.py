@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from irg_bench.compare.analysis.conditions import Unanswered
 from irg_bench.compare.analysis.lexicon import KINDS, kinds_of
-from irg_bench.compare.analysis.study import Unanswered
 from irg_bench.compare.analysis.vocabulary import variety, vocabulary
 from tests.analysis import labelled
 from tests.analysis.simulation import ease, run, study, talk, targets

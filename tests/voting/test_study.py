@@ -10,7 +10,7 @@ from irg_bench.people.voting.booth import Booth
 from irg_bench.people.voting.freezing import ensure_study
 from irg_bench.people.voting.results import is_study, results, triplets
 from irg_bench.people.voting.settings import Settings, read_settings
-from irg_bench.people.voting.study import Study
+from irg_bench.people.voting.study import VoteStudy
 from tests.voting.studies import make_run, picture, rate, served
 
 VERSION_1 = Path(__file__).parent / "study_v1"
@@ -22,6 +22,27 @@ def test_the_same_runs_resume_their_study_in_any_order_and_after_a_move(runs, tm
     moved = (tmp_path / "runs").rename(tmp_path / "moved")
     again = ensure_study([moved / "sloppy", moved / "careful"])
     assert again.hash == study.hash and results(again)["votes"] == 1
+
+
+def test_votes_outlive_their_runs_and_a_glob_that_matches_the_study_resumes_it(runs, tmp_path):
+    study = ensure_study(runs)
+    rate(Booth(study), "ann", most=1)
+    assert study.path.parent == tmp_path / "runs"
+    assert ensure_study(sorted(study.path.parent.iterdir())).hash == study.hash
+    for run in runs:
+        shutil.rmtree(run)
+    assert results(VoteStudy.open(study.path))["votes"] == 1
+
+
+def test_a_study_inside_a_run_is_still_found_and_can_be_moved_as_advised(runs):
+    study, told = ensure_study(runs), []
+    rate(Booth(study), "ann", most=1)
+    (runs[1] / "studies").mkdir()
+    old = study.path.rename(runs[1] / "studies" / study.path.name.removeprefix("votes-"))
+    assert ensure_study(runs, tell=told.append).path == old
+    assert f"move {old} to {study.path}" in told[0]
+    old.rename(study.path)
+    assert results(ensure_study(runs))["votes"] == 1
 
 
 def test_a_study_needs_nothing_from_its_runs_and_names_no_path(runs, tmp_path):
@@ -93,7 +114,7 @@ def test_a_version_1_study_opens():
     assert not is_study(VERSION_1 / "images")
     found = triplets(VERSION_1 / "votes.jsonl")
     assert [(t.votes_a, t.votes_b, t.ties) for t in found] == [(2, 0, 0), (2, 0, 0)]
-    excluded = {r["pseudonym"]: r["excluded"] for r in results(Study.open(VERSION_1))["raters"]}
+    excluded = {r["pseudonym"]: r["excluded"] for r in results(VoteStudy.open(VERSION_1))["raters"]}
     assert excluded == {
         "script-1": None,
         "script-2": None,

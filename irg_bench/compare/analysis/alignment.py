@@ -1,13 +1,13 @@
-"""From scored runs to a study: what they share, and a notice for all that they do not."""
+"""Aligning scored runs on their shared targets, with a notice for each difference."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
+from irg_bench.compare.analysis.conditions import IDLE, AlignedRuns, Condition, Level
 from irg_bench.compare.analysis.estimates import Values, count
 from irg_bench.compare.analysis.levels import level_order, player_labels
-from irg_bench.compare.analysis.study import IDLE, Condition, Level, Study
 from irg_bench.errors import InputError
 from irg_bench.games.episode import Episode
 from irg_bench.games.registry import get_game
@@ -37,7 +37,7 @@ def check_comparable(runs: Mapping[str, tuple[Manifest, Sequence[Episode]]]) -> 
     _shared([{k for f in folders for k in _keys(*runs[f])} for _, folders in groups])
 
 
-def align(runs: Sequence[ScoredRun]) -> Study:
+def align(runs: Sequence[ScoredRun]) -> AlignedRuns:
     started = {run.folder: run for run in runs if any(s.score is not None for s in run.episodes)}
     if not started:
         raise InputError("No episode of these runs has a score. Finish them with irg run.")
@@ -70,7 +70,7 @@ def align(runs: Sequence[ScoredRun]) -> Study:
     # Averages over conditions use targets scored in all, so one barely begun would empty them.
     thin = [c for c in conditions if count(c.final) < len(shared) / 2]
     thin = thin if len(conditions) - len(thin) >= 2 else []
-    study = Study(
+    aligned = AlignedRuns(
         roles=tuple(get_game(runs[0].manifest.game).roles),
         conditions=tuple(c for c in conditions if c not in thin),
         categories=tuple(own[0].category for own in copies),
@@ -94,10 +94,10 @@ def align(runs: Sequence[ScoredRun]) -> Study:
             f"The runs give {moved} of the targets different categories. "
             "The category in the first run that has the target is used."
         )
-    return replace(study, notices=(*notices, *_cautions(study, started)))
+    return replace(aligned, notices=(*notices, *_cautions(aligned, started)))
 
 
-def finals_under(study: Study, runs: Sequence[ScoredRun]) -> list[Values]:
+def finals_under(aligned: AlignedRuns, runs: Sequence[ScoredRun]) -> list[Values]:
     """Each condition's final scores, as another judge gave them in `runs`."""
     other = {run.folder: {s.episode.id: s for s in run.episodes} for run in runs}
     return [
@@ -105,22 +105,22 @@ def finals_under(study: Study, runs: Sequence[ScoredRun]) -> list[Values]:
             condition,
             episodes=[[other[folder][id] for folder, id in own] for own in condition.sources],
         ).final
-        for condition in study.conditions
+        for condition in aligned.conditions
     ]
 
 
-def _cautions(study: Study, runs: Mapping[str, ScoredRun]) -> Iterator[str]:
-    if gaps := [f"{c.unscored} in {study.label(c)}" for c in study.conditions if c.unscored]:
+def _cautions(aligned: AlignedRuns, runs: Mapping[str, ScoredRun]) -> Iterator[str]:
+    if gaps := [f"{c.unscored} in {aligned.label(c)}" for c in aligned.conditions if c.unscored]:
         yield (
             f"Provisional: some episodes are unscored ({_some(gaps)}). They are left out, and a "
             "difference uses the targets scored on both sides. irg score gives the reasons."
         )
-    if settings := [name for name in study.factors if name not in study.roles]:
+    if settings := [name for name in aligned.factors if name not in aligned.roles]:
         yield (
             f"The runs differ in their settings ({', '.join(settings)}). "
             "Players are ranked only within one protocol."
         )
-    for condition in study.conditions:
+    for condition in aligned.conditions:
         own = [runs[folder] for folder in condition.folders]
         if len({(r.manifest.seed, r.manifest.selection.ids_hash) for r in own}) < len(own):
             yield (

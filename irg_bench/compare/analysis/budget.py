@@ -3,17 +3,17 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from irg_bench.compare.analysis.differences import Difference, differences
-from irg_bench.compare.analysis.estimates import Estimate, Values, mean
-from irg_bench.compare.analysis.study import (
+from irg_bench.compare.analysis.conditions import (
+    AlignedRuns,
     Condition,
     Level,
-    Study,
     Unanswered,
     matched,
     on_same_targets,
     pooled,
 )
+from irg_bench.compare.analysis.differences import Difference, differences
+from irg_bench.compare.analysis.estimates import Estimate, Values, mean
 
 MEASURES = ("first", "final", "gain")
 
@@ -38,28 +38,31 @@ class Budgets:
     series: list[Series]
 
 
-def budgets(study: Study) -> Budgets | Unanswered:
-    sets = [own for own in matched(study.dialogues, "budget") if len(own) > 1]
+def budgets(aligned: AlignedRuns) -> Budgets | Unanswered:
+    sets = [own for own in matched(aligned.dialogues, "budget") if len(own) > 1]
     if not sets:
         return Unanswered("two runs that differ in --budget and in nothing else")
     alike = defaultdict(list)
     for own in sets:
         alike[tuple(condition.levels["budget"] for condition in own)].append(own)
-    return Budgets(_series(study, list(alike.values())), _series(study, [[own] for own in sets]))
+    return Budgets(
+        _series(aligned, list(alike.values())), _series(aligned, [[own] for own in sets])
+    )
 
 
-def _series(study: Study, groups: list[list[list[Condition]]]) -> list[Series]:
+def _series(aligned: AlignedRuns, groups: list[list[list[Condition]]]) -> list[Series]:
     curves = [{measure: _curve(sets, measure) for measure in MEASURES} for sets in groups]
     ends = [curve[-1] - curve[0] for own in curves for curve in own.values()]
-    changes = iter(differences(ends, study.strata))
+    changes = iter(differences(ends, aligned.strata))
     return [
         Series(
-            label=study.in_common([condition for own in sets for condition in own]),
+            label=aligned.in_common([condition for own in sets for condition in own]),
             sets=len(sets),
             budgets=[condition.levels["budget"] for condition in sets[0]],
             scores={
                 name: [
-                    mean(v, study.strata).within(-100 if name == "gain" else 0, 100) for v in curve
+                    mean(v, aligned.strata).within(-100 if name == "gain" else 0, 100)
+                    for v in curve
                 ]
                 for name, curve in own.items()
             },

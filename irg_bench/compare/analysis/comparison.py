@@ -7,12 +7,12 @@ from typing import Any
 
 from irg_bench.compare.analysis.alignment import ScoredRun, align, finals_under
 from irg_bench.compare.analysis.budget import Budgets, budgets
+from irg_bench.compare.analysis.conditions import Unanswered
 from irg_bench.compare.analysis.exact import Crossed, Measures, crossed, own_measures
 from irg_bench.compare.analysis.hardness import Hardness, hardness
 from irg_bench.compare.analysis.iteration import Iteration, iteration
 from irg_bench.compare.analysis.judges import Judges, judge_agreement
 from irg_bench.compare.analysis.ranking import Differences, Standing, compare_pairs, standings
-from irg_bench.compare.analysis.study import Unanswered
 from irg_bench.compare.analysis.variance import Shares, variance_shares
 from irg_bench.compare.analysis.vocabulary import Vocabulary, vocabulary
 from irg_bench.games.registry import get_game
@@ -54,10 +54,10 @@ def compare(
 ) -> Comparison:
     """`runs` holds the same runs under a label for each of `judges`."""
     main, *others = runs
-    study = align(runs[main])
-    finals = {main: [condition.final for condition in study.conditions]}
-    finals |= {judge: finals_under(study, runs[judge]) for judge in others}
-    notices = list(study.notices)
+    aligned = align(runs[main])
+    finals = {main: [condition.final for condition in aligned.conditions]}
+    finals |= {judge: finals_under(aligned, runs[judge]) for judge in others}
+    notices = list(aligned.notices)
     every = {j: [s for run in own for s in run.episodes] for j, own in runs.items()}
     if turns := sum(bool(s.problem) and s.score is not None for s in every[main]):
         notices.append(
@@ -73,20 +73,20 @@ def compare(
     game = get_game(runs[main][0].manifest.game)
     return Comparison(
         game=game.name,
-        roles=study.roles,
+        roles=aligned.roles,
         judges=list(judges),
-        targets=len(study.categories),
-        factors=study.factors,
+        targets=len(aligned.categories),
+        factors=aligned.factors,
         problems=sum(any(s.problem for s in own) for own in zip(*every.values(), strict=True)),
         notices=notices,
-        conditions=standings(study),
-        differences=compare_pairs(study),
-        variance=variance_shares(study),
-        hardness=hardness(study),
-        iteration=iteration(study) if game.judged else None,
-        budget=budgets(study) if game.judged else None,
-        vocabulary=vocabulary(study) if game.judged else None,
-        agreement=judge_agreement(study, finals) if game.judged else None,
-        settings=None if game.judged else crossed(study, game),
-        measures=None if game.judged else own_measures(study, game),
+        conditions=standings(aligned),
+        differences=compare_pairs(aligned),
+        variance=variance_shares(aligned),
+        hardness=hardness(aligned),
+        iteration=iteration(aligned) if game.judged else None,
+        budget=budgets(aligned) if game.judged else None,
+        vocabulary=vocabulary(aligned) if game.judged else None,
+        agreement=judge_agreement(aligned, finals) if game.judged else None,
+        settings=None if game.judged else crossed(aligned, game),
+        measures=None if game.judged else own_measures(aligned, game),
     )

@@ -7,11 +7,13 @@ import functools
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import special
+
+from irg_bench.scoring.intervals import satterthwaite, student_interval
 
 Values: TypeAlias = NDArray[np.float64]
 Strata: TypeAlias = NDArray[np.intp]
@@ -44,8 +46,7 @@ class Welch:
     def estimate(self) -> Estimate:
         if math.isnan(self.value) or not self.freedom:
             return Estimate(known(self.value))
-        reach = float(special.stdtrit(self.freedom, 1 - ALPHA / 2)) * self.error
-        return Estimate(self.value, (self.value - reach, self.value + reach))
+        return Estimate(self.value, student_interval(self.value, self.error, self.freedom))
 
     @property
     def cautious(self) -> Estimate:
@@ -76,13 +77,6 @@ def welch(groups: Sequence[Values], weights: Sequence[float], lent: Spread | Non
 
 def _spread(values: Values) -> Spread:
     return float(values.var(ddof=1)), len(values) - 1
-
-
-def satterthwaite(variances: Values, freedoms: NDArray[Any]) -> float:
-    """The degrees of freedom of a sum of independent estimates of variance."""
-    if variances.sum() < 1e-18:
-        return float(freedoms.sum())
-    return float(variances.sum() ** 2 / (variances**2 / freedoms).sum())
 
 
 def split(values: Values, strata: Strata) -> list[Values]:

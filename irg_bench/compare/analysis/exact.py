@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from math import inf
 from typing import Any
 
+from irg_bench.compare.analysis.conditions import AlignedRuns, Condition, Level, Unanswered, matched
 from irg_bench.compare.analysis.differences import Difference, differences
 from irg_bench.compare.analysis.estimates import Estimate
 from irg_bench.compare.analysis.levels import level_order
 from irg_bench.compare.analysis.ranking import headline
-from irg_bench.compare.analysis.study import Condition, Level, Study, Unanswered, matched
 from irg_bench.games.game import Game, Measurement
 from irg_bench.scoring import pooling
 from irg_bench.scoring.summary import Scored
@@ -45,37 +45,41 @@ class Measures:
     breakdowns: dict[str, dict[str, list[dict[str, Any]]]]
 
 
-def crossed(study: Study, game: Game[Any]) -> Crossed | Unanswered:
-    settings = [name for name in study.factors if name not in study.roles]
+def crossed(aligned: AlignedRuns, game: Game[Any]) -> Crossed | Unanswered:
+    settings = [name for name in aligned.factors if name not in aligned.roles]
     if not settings:
         return Unanswered("runs that differ in a setting")
     columns: list[Condition] = []
-    for condition in sorted(study.conditions, key=lambda condition: len(condition.idle)):
-        if not any(_same_players(study, condition, other) for other in columns):
+    for condition in sorted(aligned.conditions, key=lambda condition: len(condition.idle)):
+        if not any(_same_players(aligned, condition, other) for other in columns):
             columns.append(condition)
     rows = [
         CrossedRow(
             {name: rivals[0].levels[name] for name in settings},
             {
-                study.describe(column, study.roles): next(
-                    (headline(c.final, study) for c in rivals if _same_players(study, c, column)),
+                aligned.describe(column, aligned.roles): next(
+                    (
+                        headline(c.final, aligned)
+                        for c in rivals
+                        if _same_players(aligned, c, column)
+                    ),
                     None,
                 )
                 for column in columns
             },
         )
-        for rivals in matched(study.conditions, *study.roles)
+        for rivals in matched(aligned.conditions, *aligned.roles)
     ]
     rows.sort(key=lambda row: level_order(game, row.settings))
-    return Crossed(rows, _changes(study, game))
+    return Crossed(rows, _changes(aligned, game))
 
 
-def own_measures(study: Study, game: Game[Any]) -> Measures:
+def own_measures(aligned: AlignedRuns, game: Game[Any]) -> Measures:
     values: dict[str, dict[str, Estimate]] = {}
     tables: dict[str, dict[str, list[dict[str, Any]]]] = {b.name: {} for b in game.breakdowns}
-    for condition in study.conditions:
-        label = study.label(condition)
-        targets = zip(study.categories, condition.episodes, strict=True)
+    for condition in aligned.conditions:
+        label = aligned.label(condition)
+        targets = zip(aligned.categories, condition.episodes, strict=True)
         measured = [(category, _as_one(repeats)) for category, repeats in targets if repeats]
         bounds = pooling.measure_intervals(game, measured)
         values[label] = {
@@ -88,22 +92,22 @@ def own_measures(study: Study, game: Game[Any]) -> Measures:
     return Measures(values, tables)
 
 
-def _same_players(study: Study, one: Condition, other: Condition) -> bool:
-    return not set(one.differs_in(other)) & set(study.roles)
+def _same_players(aligned: AlignedRuns, one: Condition, other: Condition) -> bool:
+    return not set(one.differs_in(other)) & set(aligned.roles)
 
 
-def _changes(study: Study, game: Game[Any]) -> list[Change]:
-    references = [c for c in study.conditions if game.reference.items() <= c.levels.items()]
+def _changes(aligned: AlignedRuns, game: Game[Any]) -> list[Change]:
+    references = [c for c in aligned.conditions if game.reference.items() <= c.levels.items()]
     pairs = [
         (condition, reference)
         for reference in references
-        for condition in study.conditions
+        for condition in aligned.conditions
         if condition not in references
         and set(condition.differs_in(reference)) <= game.reference.keys()
     ]
-    tested = differences([a.final - b.final for a, b in pairs], study.strata)
+    tested = differences([a.final - b.final for a, b in pairs], aligned.strata)
     return [
-        Change(study.label(a), study.label(b), difference)
+        Change(aligned.label(a), aligned.label(b), difference)
         for (a, b), difference in zip(pairs, tested, strict=True)
     ]
 

@@ -11,10 +11,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from irg_bench.compare.analysis.conditions import AlignedRuns, Condition, Level, turn_scores
 from irg_bench.compare.analysis.differences import corrected
 from irg_bench.compare.analysis.estimates import Estimate, Values, Welch
 from irg_bench.compare.analysis.lexicon import KINDS
-from irg_bench.compare.analysis.study import Condition, Level, Study, turn_scores
 from irg_bench.scoring.summary import Scored
 
 #: A kind must be used, and also left unused, on this many targets.
@@ -47,13 +47,13 @@ class Followed:
 
 
 def followed_by_gains(
-    study: Study, role: str, corrections: Mapping[Condition, Sequence[Correction]]
+    aligned: AlignedRuns, role: str, corrections: Mapping[Condition, Sequence[Correction]]
 ) -> list[Followed]:
     by_speaker = defaultdict(list)
-    firsts = _first_scores(study)
+    firsts = _first_scores(aligned)
     for condition, own in corrections.items():
         if judged := [c for c in own if _judged(c)]:
-            by_speaker[condition.levels[role]].append(_adjust(study, judged, firsts))
+            by_speaker[condition.levels[role]].append(_adjust(aligned, judged, firsts))
     rows = [row for name, parts in by_speaker.items() for row in _fit(name, parts)]
     return [
         replace(r, p_corrected=p) for r, p in zip(rows, corrected([r.p for r in rows]), strict=True)
@@ -76,14 +76,16 @@ def _judged(correction: Correction) -> bool:
     return correction.turn < len(scores) and None not in scores[: correction.turn + 1]
 
 
-def _first_scores(study: Study) -> list[list[float]]:
+def _first_scores(aligned: AlignedRuns) -> list[list[float]]:
     return [
         [score for own in repeats for s in own if (score := s.score_at(1)) is not None]
-        for repeats in zip(*(condition.episodes for condition in study.conditions), strict=True)
+        for repeats in zip(*(condition.episodes for condition in aligned.conditions), strict=True)
     ]
 
 
-def _adjust(study: Study, corrections: Sequence[Correction], firsts: list[list[float]]) -> _Part:
+def _adjust(
+    aligned: AlignedRuns, corrections: Sequence[Correction], firsts: list[list[float]]
+) -> _Part:
     ease = [sum(own) / max(len(own), 1) for own in firsts]
     raw, standing = [], []
     for c in corrections:
@@ -95,7 +97,7 @@ def _adjust(study: Study, corrections: Sequence[Correction], firsts: list[list[f
     before = covariates[:, 0]
     # Bends at the quartiles, since neither the words nor the gain need follow a straight line.
     bends = np.maximum(before[:, None] - np.quantile(before, [0.25, 0.5, 0.75]), 0)
-    groups = [np.array([c.turn for c in corrections]), study.strata[targets]]
+    groups = [np.array([c.turn for c in corrections]), aligned.strata[targets]]
     design = np.column_stack([covariates, bends, *(g[:, None] == np.unique(g) for g in groups)])
     values = np.array(raw, float)
     fitted, _, rank, _ = np.linalg.lstsq(design, values)

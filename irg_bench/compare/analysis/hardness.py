@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from irg_bench.compare.analysis.conditions import AlignedRuns, Unanswered, pooled
 from irg_bench.compare.analysis.differences import corrected
 from irg_bench.compare.analysis.estimates import Estimate, Spread, Values, count, known, welch
-from irg_bench.compare.analysis.study import Study, Unanswered, pooled
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,9 @@ class Hardness:
     by_condition: dict[str, dict[str, float | None]]
 
 
-def hardness(study: Study) -> Hardness | Unanswered:
-    scores = pooled(condition.final for condition in study.dialogues)
-    categories, difficulties = np.array(study.categories), np.array(study.difficulties)
+def hardness(aligned: AlignedRuns) -> Hardness | Unanswered:
+    scores = pooled(condition.final for condition in aligned.dialogues)
+    categories, difficulties = np.array(aligned.categories), np.array(aligned.difficulties)
     scored = ~np.isnan(scores)
     names = sorted(set(categories[scored].tolist()))
     rated = {n: frozenset(filter(None, difficulties[scored & (categories == n)])) for n in names}
@@ -50,8 +50,8 @@ def hardness(study: Study) -> Hardness | Unanswered:
         }
     )
     by_condition = {
-        study.label(c): {g.name: _mean(c.final[categories == g.name]) for g in by_category}
-        for c in study.conditions
+        aligned.label(c): {g.name: _mean(c.final[categories == g.name]) for g in by_category}
+        for c in aligned.conditions
     }
     return Hardness(by_category, by_difficulty, within, by_condition)
 

@@ -7,19 +7,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from irg_bench.compare.analysis.differences import Difference, differences
-from irg_bench.compare.analysis.estimates import Estimate, Values, extremes, mean, ratio
-from irg_bench.compare.analysis.study import (
+from irg_bench.compare.analysis.conditions import (
     CONTROL,
     NO_CONTROL,
+    AlignedRuns,
     Condition,
-    Study,
     Unanswered,
     change,
     matched,
     pooled,
     turn_scores,
 )
+from irg_bench.compare.analysis.differences import Difference, differences
+from irg_bench.compare.analysis.estimates import Estimate, Values, extremes, mean, ratio
 from irg_bench.scoring.summary import Scored
 
 CONTROLS = ("blind", "redraw", "one-message")
@@ -63,26 +63,26 @@ class Iteration:
     unmatched: list[str]
 
 
-def iteration(study: Study) -> Iteration | Unanswered:
+def iteration(aligned: AlignedRuns) -> Iteration | Unanswered:
     longest = {
         c: max((len(turn_scores(s)) for repeats in c.episodes for s in repeats), default=1)
-        for c in study.conditions
+        for c in aligned.conditions
     }
-    overall, by_pair, unmatched = _controls(study)
+    overall, by_pair, unmatched = _controls(aligned)
     if max(longest.values()) < 2 and not by_pair:
         return Unanswered("a run in which an episode has two turns or more")
-    gains = differences([condition.gain for condition in study.conditions], study.strata)
+    gains = differences([condition.gain for condition in aligned.conditions], aligned.strata)
     courses = [
-        _course(study, condition, gain, longest[condition])
-        for condition, gain in zip(study.conditions, gains, strict=True)
+        _course(aligned, condition, gain, longest[condition])
+        for condition, gain in zip(aligned.conditions, gains, strict=True)
     ]
-    offered = CONTROLS if CONTROL in study.conditions[0].levels else ()
+    offered = CONTROLS if CONTROL in aligned.conditions[0].levels else ()
     missing = [name for name in offered if all(row.control != name for row in by_pair)]
     return Iteration(courses, overall, by_pair, missing, unmatched)
 
 
-def _course(study: Study, condition: Condition, gain: Difference, turns: int) -> Course:
-    strata = study.strata
+def _course(aligned: AlignedRuns, condition: Condition, gain: Difference, turns: int) -> Course:
+    strata = aligned.strata
     curve = [
         condition.values(functools.partial(Scored.score_at, turn=turn + 1)) for turn in range(turns)
     ]
@@ -90,7 +90,7 @@ def _course(study: Study, condition: Condition, gain: Difference, turns: int) ->
     steps = condition.values(lambda scored: len(_steps(scored)))
     regret = condition.values(lambda scored: change(scored.score, _best(scored)))
     return Course(
-        label=study.label(condition),
+        label=aligned.label(condition),
         by_turn=[mean(values, strata).within(0, 100) for values in curve],
         gain=gain,
         share_worse=ratio(worse, steps, strata).within(0, 1),
@@ -99,14 +99,14 @@ def _course(study: Study, condition: Condition, gain: Difference, turns: int) ->
     )
 
 
-def _controls(study: Study) -> tuple[list[Controlled], list[Controlled], list[str]]:
+def _controls(aligned: AlignedRuns) -> tuple[list[Controlled], list[Controlled], list[str]]:
     found: dict[tuple[str, str], dict[Condition, Values]] = {}
     unmatched = []
-    for twins in matched(study.conditions, CONTROL):
+    for twins in matched(aligned.conditions, CONTROL):
         dialogue = next((c for c in twins if c.control == NO_CONTROL), None)
         for control in (c for c in twins if c is not dialogue):
             if dialogue is None:
-                unmatched.append(study.label(control))
+                unmatched.append(aligned.label(control))
                 continue
             measures = {"final": dialogue.final - control.final}
             if control.control == "redraw":
@@ -115,19 +115,19 @@ def _controls(study: Study) -> tuple[list[Controlled], list[Controlled], list[st
                 found.setdefault((control.control, name), {})[dialogue] = values
 
     each = [(key, {dialogue: own[dialogue]}) for key, own in found.items() for dialogue in own]
-    return _tested(study, list(found.items())), _tested(study, each), unmatched
+    return _tested(aligned, list(found.items())), _tested(aligned, each), unmatched
 
 
 def _tested(
-    study: Study, family: list[tuple[tuple[str, str], dict[Condition, Values]]]
+    aligned: AlignedRuns, family: list[tuple[tuple[str, str], dict[Condition, Values]]]
 ) -> list[Controlled]:
-    tested = differences([pooled(own.values()) for _, own in family], study.strata)
+    tested = differences([pooled(own.values()) for _, own in family], aligned.strata)
     return [
         Controlled(
             *key,
-            study.in_common(list(own)),
+            aligned.in_common(list(own)),
             len(own),
-            extremes(own.values(), study.strata),
+            extremes(own.values(), aligned.strata),
             difference,
         )
         for (key, own), difference in zip(family, tested, strict=True)

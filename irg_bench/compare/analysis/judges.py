@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
+from irg_bench.compare.analysis.conditions import AlignedRuns, Unanswered, on_same_targets
 from irg_bench.compare.analysis.differences import differences
 from irg_bench.compare.analysis.estimates import Estimate, Values, known
 from irg_bench.compare.analysis.ranking import headline, planned_pairs
-from irg_bench.compare.analysis.study import Study, Unanswered, on_same_targets
 
 
 @dataclass(frozen=True)
@@ -40,29 +40,31 @@ class Judges:
     agreements: list[Agreement]
 
 
-def judge_agreement(study: Study, finals: Mapping[str, list[Values]]) -> Judges | Unanswered:
+def judge_agreement(
+    aligned: AlignedRuns, finals: Mapping[str, list[Values]]
+) -> Judges | Unanswered:
     """`finals` holds, for each judge, the final scores of each of the study's conditions."""
     if len(finals) < 2:
         return Unanswered("a second judge that scores these runs: give --judge twice or more")
-    if len(study.conditions) < 2:
+    if len(aligned.conditions) < 2:
         return Unanswered("two runs that differ in a player or a setting")
     # Each judge is held to the episodes that all of them scored.
     shared = [on_same_targets(own) for own in zip(*finals.values(), strict=True)]
     scores = dict(zip(finals, np.array(shared).swapaxes(0, 1), strict=True))
     if np.isnan(shared).all(axis=(1, 2)).any():
         return Unanswered("an episode in every run that all the judges scored")
-    means = {j: [headline(v, study) for v in own] for j, own in scores.items()}
+    means = {j: [headline(v, aligned) for v in own] for j, own in scores.items()}
     values = {judge: np.round([e.value or 0 for e in own], 9) for judge, own in means.items()}
     ranks = {judge: stats.rankdata(-own, method="min") for judge, own in values.items()}
-    labels = [study.label(condition) for condition in study.conditions]
+    labels = [aligned.label(condition) for condition in aligned.conditions]
     placings = [
         Placing(label, {j: means[j][n] for j in finals}, {j: int(ranks[j][n]) for j in finals})
         for n, label in enumerate(labels)
     ]
-    pairs = [tuple(map(study.conditions.index, pair)) for pair in planned_pairs(study)]
+    pairs = [tuple(map(aligned.conditions.index, pair)) for pair in planned_pairs(aligned)]
     signs = {
         judge: np.array(
-            [d.sign for d in differences([v[a] - v[b] for a, b in pairs], study.strata)]
+            [d.sign for d in differences([v[a] - v[b] for a, b in pairs], aligned.strata)]
         )
         for judge, v in scores.items()
     }

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, get_args
 
-from irg_bench.compare.analysis.study import Level
+from irg_bench.compare.analysis.conditions import Level
 from irg_bench.games.game import Game
 from irg_bench.io.files import digest
 

@@ -4,17 +4,17 @@ import itertools
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from irg_bench.compare.analysis.differences import Difference, differences
-from irg_bench.compare.analysis.estimates import Estimate, Values, average, count, extremes, split
-from irg_bench.compare.analysis.study import (
+from irg_bench.compare.analysis.conditions import (
     CONTROL,
+    AlignedRuns,
     Condition,
     Level,
-    Study,
     Unanswered,
     matched,
     pooled,
 )
+from irg_bench.compare.analysis.differences import Difference, differences
+from irg_bench.compare.analysis.estimates import Estimate, Values, average, count, extremes, split
 from irg_bench.scoring.intervals import balanced_mean, score_interval
 
 
@@ -61,17 +61,17 @@ class Differences:
     effects: list[Effect]
 
 
-def standings(study: Study) -> list[Standing]:
-    settings = [name for name in study.factors if name not in study.roles]
+def standings(aligned: AlignedRuns) -> list[Standing]:
+    settings = [name for name in aligned.factors if name not in aligned.roles]
     rows = []
-    for rivals in matched(study.conditions, *study.roles):
-        scores = {condition: headline(condition.final, study) for condition in rivals}
+    for rivals in matched(aligned.conditions, *aligned.roles):
+        scores = {condition: headline(condition.final, aligned) for condition in rivals}
         values = {condition: round(score.value or 0, 9) for condition, score in scores.items()}
         rows += [
             Standing(
-                label=study.label(condition),
-                players=study.describe(condition, study.roles),
-                protocol=study.describe(condition, settings),
+                label=aligned.label(condition),
+                players=aligned.describe(condition, aligned.roles),
+                protocol=aligned.describe(condition, settings),
                 rank=1 + sum(value > values[condition] for value in values.values()),
                 score=scores[condition],
                 targets=count(condition.final),
@@ -84,60 +84,60 @@ def standings(study: Study) -> list[Standing]:
     return rows
 
 
-def compare_pairs(study: Study) -> Differences | Unanswered:
-    if len(study.conditions) < 2:
+def compare_pairs(aligned: AlignedRuns) -> Differences | Unanswered:
+    if len(aligned.conditions) < 2:
         return Unanswered("two runs that differ in a player or a setting, not only in the seed")
-    pairs = planned_pairs(study)
-    tested = differences([a.final - b.final for a, b in pairs], study.strata)
+    pairs = planned_pairs(aligned)
+    tested = differences([a.final - b.final for a, b in pairs], aligned.strata)
     return Differences(
         [
-            Pair(study.label(a), study.label(b), a.differs_in(b), difference)
+            Pair(aligned.label(a), aligned.label(b), a.differs_in(b), difference)
             for (a, b), difference in zip(pairs, tested, strict=True)
         ],
-        _effects(study),
+        _effects(aligned),
     )
 
 
-def planned_pairs(study: Study) -> list[tuple[Condition, Condition]]:
+def planned_pairs(aligned: AlignedRuns) -> list[tuple[Condition, Condition]]:
     """Players under one protocol, and the same players with one setting changed.
 
     Other pairs answer no question, and testing them would cost these their power.
     """
-    every = list(itertools.combinations(study.conditions, 2))
+    every = list(itertools.combinations(aligned.conditions, 2))
     planned = {
-        (a, b) for a, b in every if len(d := a.differs_in(b)) == 1 or set(d) <= set(study.roles)
+        (a, b) for a, b in every if len(d := a.differs_in(b)) == 1 or set(d) <= set(aligned.roles)
     }
     partners = Counter(itertools.chain(*planned))
     return [
-        (a, b) if (average(a.final - b.final, study.strata) or 0) >= 0 else (b, a)
+        (a, b) if (average(a.final - b.final, aligned.strata) or 0) >= 0 else (b, a)
         for a, b in every
         if (a, b) in planned or not partners[a] or not partners[b]
     ]
 
 
-def _effects(study: Study) -> list[Effect]:
+def _effects(aligned: AlignedRuns) -> list[Effect]:
     found, family, between = [], [], defaultdict(list)
-    for one, other in itertools.permutations(study.dialogues, 2):
+    for one, other in itertools.permutations(aligned.dialogues, 2):
         if len(names := one.differs_in(other)) == 1:
             key = names[0], one.levels[names[0]], other.levels[names[0]]
             between[key].append(one.final - other.final)
-    for factor in (name for name in study.factors if name != CONTROL):
-        levels = dict.fromkeys(condition.levels[factor] for condition in study.dialogues)
+    for factor in (name for name in aligned.factors if name != CONTROL):
+        levels = dict.fromkeys(condition.levels[factor] for condition in aligned.dialogues)
         for a, b in itertools.combinations(levels, 2):
             each = between[factor, a, b]
-            if not each or (overall := average(pooled(each), study.strata)) is None:
+            if not each or (overall := average(pooled(each), aligned.strata)) is None:
                 continue
             if overall < 0:
                 a, b, each = b, a, [-values for values in each]
-            found.append((factor, a, b, len(each), extremes(each, study.strata)))
+            found.append((factor, a, b, len(each), extremes(each, aligned.strata)))
             family.append(pooled(each))
-    tested = differences(family, study.strata)
+    tested = differences(family, aligned.strata)
     return [Effect(*facts, difference) for facts, difference in zip(found, tested, strict=True)]
 
 
-def headline(values: Values, study: Study) -> Estimate:
+def headline(values: Values, aligned: AlignedRuns) -> Estimate:
     """By the very method of `irg score`."""
-    groups = split(values, study.strata)
+    groups = split(values, aligned.strata)
     for group in groups:
         group.sort()
     return Estimate(balanced_mean(groups), score_interval(groups))

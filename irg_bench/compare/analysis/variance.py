@@ -11,17 +11,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize, special
 
+from irg_bench.compare.analysis.conditions import AlignedRuns, Condition, Level, Unanswered, matched
 from irg_bench.compare.analysis.estimates import (
-    ALPHA,
     Estimate,
     Strata,
     Values,
     Welch,
-    satterthwaite,
 )
-from irg_bench.compare.analysis.study import Condition, Level, Study, Unanswered, matched
+from irg_bench.scoring.intervals import satterthwaite, variance_share_interval
 
 INTERACTION, CATEGORY, SETTINGS = "interaction", "category", "other settings"
 _MOST_LEVELS_SEARCHED = 10
@@ -42,13 +40,13 @@ class Shares:
     lead: Estimate
 
 
-def variance_shares(study: Study) -> Shares | Unanswered:
-    first, second = study.roles[0], study.roles[-1]
+def variance_shares(aligned: AlignedRuns) -> Shares | Unanswered:
+    first, second = aligned.roles[0], aligned.roles[-1]
     needs = f"two {first}s that each played with the same two {second}s under one protocol"
-    grid = _largest_grid(study.dialogues, first, second)
-    if not grid and "mode" in study.factors:
+    grid = _largest_grid(aligned.dialogues, first, second)
+    if not grid and "mode" in aligned.factors:
         second = "mode"
-        grid = _largest_grid(study.dialogues, first, second)
+        grid = _largest_grid(aligned.dialogues, first, second)
     if not grid:
         return Unanswered(needs)
     cells = [cell for block in grid for row in block for cell in row]
@@ -56,12 +54,12 @@ def variance_shares(study: Study) -> Shares | Unanswered:
     # Squares are taken before repeats are averaged, so that repeats do not change the shares.
     squares = np.mean([cell.values(lambda s: (s.score or 0) ** 2) for cell in cells], axis=0)
     usable = ~np.isnan(squares)
-    usable &= np.bincount(study.strata, usable)[study.strata] > 1
+    usable &= np.bincount(aligned.strata, usable)[aligned.strata] > 1
     if not usable.any():
         return Unanswered("a category with two targets that are scored in every run")
     if np.ptp(scores[usable]) < 1e-6:
         return Unanswered("scores that vary")
-    strata = np.unique(study.strata[usable], return_inverse=True)[1]
+    strata = np.unique(aligned.strata[usable], return_inverse=True)[1]
     table = scores[usable].reshape(-1, len(grid), len(grid[0]), len(grid[0][0]))
     names = [first, second, INTERACTION, CATEGORY, SETTINGS]
     effects = {
@@ -76,7 +74,7 @@ def variance_shares(study: Study) -> Shares | Unanswered:
     return Shares(
         factors={f: list(dict.fromkeys(c.levels[f] for c in cells)) for f in (first, second)},
         conditions=len(cells),
-        left_out=[study.label(c) for c in study.dialogues if c not in cells],
+        left_out=[aligned.label(c) for c in aligned.dialogues if c not in cells],
         has_baseline=any(cell.has_baseline for cell in cells),
         targets=int(usable.sum()),
         shares=shares,
@@ -152,28 +150,5 @@ def _share(vectors: Values, strata: Strata) -> Estimate:
     value = min(1.0, max(0.0, seen - noise))
     if noise < 1e-9:
         return Estimate(value, (value, value))
-    along = float(effects @ covariance @ effects) / seen if seen else 0.0
-    across = float((covariance**2).sum())
-
-    def chance_below(observed: float, share: float) -> float:
-        # The scaled noncentral chi-square with the mean and variance of the squared length.
-        scale = (across + 2 * share * along) / (noise + 2 * share)
-        dimensions, distance = noise / scale, share / scale
-        if distance < 1e4:
-            return float(special.chndtr(observed / scale, dimensions, distance))
-        # Far from zero the length is all but normal, and scipy's series is slow.
-        return float(special.ndtr((math.sqrt(observed) - math.sqrt(share + noise)) / scale**0.5))
-
-    def bound(observed: float, chance: float) -> float:
-        def excess(share: float) -> float:
-            return chance_below(observed, share) - chance
-
-        if excess(0) <= 0 or excess(1) >= 0:
-            return float(excess(0) > 0)
-        return float(optimize.brentq(excess, 0, 1, xtol=1e-9))
-
-    # The covariance is itself an estimate, so the tails are thinned as Student's t would.
-    tail = float(special.ndtr(special.stdtrit(freedom, ALPHA / 2)))
-    # Effects smaller than chance alone gives must not shrink the interval to nothing.
-    low, high = bound(seen, 1 - tail), bound(max(seen, noise), tail)
+    low, high = variance_share_interval(effects, covariance, freedom)
     return Estimate(value, (min(low, value), max(high, value)))

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from irg_bench.compare.analysis.conditions import AlignedRuns, Condition, Level, Unanswered, matched
 from irg_bench.compare.analysis.estimates import Estimate, Values, ratio
 from irg_bench.compare.analysis.followed import Correction, Followed, followed_by_gains
 from irg_bench.compare.analysis.lexicon import KINDS, kinds_of, words
-from irg_bench.compare.analysis.study import Condition, Level, Study, Unanswered, matched
 from irg_bench.scoring.summary import Scored
 
 VARIETY_WINDOW = 50
@@ -43,9 +43,9 @@ class Vocabulary:
     followed: list[Followed]
 
 
-def vocabulary(study: Study) -> Vocabulary | Unanswered:
-    role = study.roles[0]
-    talking = [c for c in study.dialogues if c.control not in ("redraw", "one-message")]
+def vocabulary(aligned: AlignedRuns) -> Vocabulary | Unanswered:
+    role = aligned.roles[0]
+    talking = [c for c in aligned.dialogues if c.control not in ("redraw", "one-message")]
     names = list(dict.fromkeys(condition.levels[role] for condition in talking))
     # A budget or a partner that only one speaker had would pass for that speaker's habit.
     whole = [c for own in matched(talking, role) if len(own) == len(names) for c in own]
@@ -64,8 +64,8 @@ def vocabulary(study: Study) -> Vocabulary | Unanswered:
     speakers = []
     for name in names:
         own = [condition for condition in whole or talking if condition.levels[role] == name]
-        speakers.append(_speaker(study, name, {c: corrections[c] for c in own}))
-    return Vocabulary(bool(whole), speakers, followed_by_gains(study, role, corrections))
+        speakers.append(_speaker(aligned, name, {c: corrections[c] for c in own}))
+    return Vocabulary(bool(whole), speakers, followed_by_gains(aligned, role, corrections))
 
 
 def variety(spoken: Sequence[str], window: int = VARIETY_WINDOW) -> float | None:
@@ -104,8 +104,10 @@ def _corrections(
         heard.update(phrases)
 
 
-def _speaker(study: Study, name: Level, corrections: dict[Condition, list[Correction]]) -> Speaker:
-    totals: dict[str, Values] = defaultdict(lambda: np.zeros(len(study.categories)))
+def _speaker(
+    aligned: AlignedRuns, name: Level, corrections: dict[Condition, list[Correction]]
+) -> Speaker:
+    totals: dict[str, Values] = defaultdict(lambda: np.zeros(len(aligned.categories)))
     for condition, own in corrections.items():
         # A condition counts once, however often it was repeated.
         share = 1 / np.maximum([len(repeats) for repeats in condition.episodes], 1)
@@ -128,7 +130,7 @@ def _speaker(study: Study, name: Level, corrections: dict[Condition, list[Correc
         return np.where(totals["episodes"] > 0, totals[key], np.nan)
 
     def per(key: str, whole: str, most: float = 1) -> Estimate:
-        return ratio(column(key), column(whole), study.strata).within(0, most)
+        return ratio(column(key), column(whole), aligned.strata).within(0, most)
 
     everything = list(itertools.chain(*corrections.values()))
     return Speaker(

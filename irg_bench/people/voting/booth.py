@@ -10,7 +10,7 @@ from typing import Literal, TypeAlias
 
 from irg_bench.errors import InputError
 from irg_bench.people.voting.pairs import Choice
-from irg_bench.people.voting.study import Study
+from irg_bench.people.voting.study import VoteStudy
 from irg_bench.people.voting.votes import (
     Vote,
     check_results,
@@ -47,7 +47,7 @@ class Finish:
 class Booth:
     """Safe to call from many threads. The caller holds the study's `sole_writer` lock."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: VoteStudy) -> None:
         self.study = study
         self._settings = study.design.settings
         self._ballots = read_votes(study)

@@ -1,4 +1,4 @@
-"""From run folders to a study: the one that they already have, or a new one."""
+"""Finding the vote study of some runs, or making it."""
 
 import math
 import secrets
@@ -13,17 +13,20 @@ from irg_bench.io.files import PARTIAL_SUFFIX, digest, write_atomic
 from irg_bench.people.voting.checks import make_checks
 from irg_bench.people.voting.pairs import attempts_of, sample_pairs
 from irg_bench.people.voting.settings import Settings
-from irg_bench.people.voting.study import LOCK, Design, Study, System, is_study, sole_writer
+from irg_bench.people.voting.study import LOCK, Design, System, VoteStudy, is_study, sole_writer
 from irg_bench.people.voting.votes import read_votes
 from irg_bench.runs.folder import RunFolder, image_path
+
+_PREFIX = "votes-"
 
 
 def find_study(
     paths: Sequence[Path], settings: Settings | None = None, out: Path | None = None
-) -> Study:
+) -> VoteStudy:
     """The study that `paths` are, or that was made from them."""
+    paths = _without_globbed_studies(paths)
     if _names_a_study(paths, out):
-        return _with_settings(Study.open(paths[0]), settings)
+        return _with_settings(VoteStudy.open(paths[0]), settings)
     runs = _open_runs(paths)
     folder = out or _usual_folder(runs)
     if not is_study(folder):
@@ -32,7 +35,7 @@ def find_study(
         raise InputError(
             f"There is no study {where} yet. {advice}, or collect votes with irg vote."
         )
-    return _with_settings(_of_runs(Study.open(folder), runs), settings)
+    return _with_settings(_of_runs(VoteStudy.open(folder), runs), settings)
 
 
 def ensure_study(
@@ -40,15 +43,21 @@ def ensure_study(
     settings: Settings | None = None,
     out: Path | None = None,
     tell: Callable[[str], None] = lambda message: None,
-) -> Study:
+) -> VoteStudy:
     """Like `find_study`, but a study of runs is frozen afresh until somebody has joined it."""
+    paths = _without_globbed_studies(paths)
     if _names_a_study(paths, out):
         return find_study(paths, settings)
     runs = _open_runs(paths)
     folder = out or _usual_folder(runs)
+    if not out and folder not in _default_folders(runs):
+        tell(
+            f"This study is inside a run, and would be deleted with it. To keep it safe, stop "
+            f"and move {folder} to {_default_folders(runs)[0]}."
+        )
     _claim(folder)
     with sole_writer(folder):
-        old = Study.open(folder) if is_study(folder) else None
+        old = VoteStudy.open(folder) if is_study(folder) else None
         if old is None:
             return _freeze(runs, folder, settings or Settings(), secrets.token_hex(16), tell)
         if not read_votes(old):
@@ -57,6 +66,12 @@ def ensure_study(
     if sum(len(attempts_of(run)) for run in runs) > sum(s.targets for s in old.design.systems):
         tell("The runs have gone on since this study was frozen. For a new one, add --out FOLDER.")
     return study
+
+
+def _without_globbed_studies(paths: Sequence[Path]) -> Sequence[Path]:
+    """`runs/*` also matches the studies that were put beside the runs."""
+    others = [path for path in paths if not (path.name.startswith(_PREFIX) and is_study(path))]
+    return others or paths
 
 
 def _names_a_study(paths: Sequence[Path], out: Path | None) -> bool:
@@ -76,21 +91,30 @@ def _identity(run: RunFolder) -> str:
     return digest(run.manifest.model_dump(include={"created", "players", "settings", "seed"}))
 
 
+def _study_id(runs: Sequence[RunFolder]) -> str:
+    return digest(sorted(map(_identity, runs)))[:8]
+
+
+def _default_folders(runs: Sequence[RunFolder]) -> list[Path]:
+    """Beside the runs, since votes cannot be made again and must survive a run's deletion."""
+    return [run.path.resolve().parent / f"{_PREFIX}{_study_id(runs)}" for run in runs]
+
+
 def _usual_folder(runs: Sequence[RunFolder]) -> Path:
-    """Inside a run, where it is found from any directory and `runs/*` does not match it."""
-    name = digest(sorted(map(_identity, runs)))[:8]
-    places = [run.path / "studies" / name for run in runs]
-    return next(filter(is_study, places), places[0])
+    """Return the existing study's folder, or else where a new one goes."""
+    beside = _default_folders(runs)
+    inside = [run.path / "studies" / _study_id(runs) for run in runs]  # as version 0.1 put them
+    return next(filter(is_study, [*beside, *inside]), beside[0])
 
 
-def _of_runs(study: Study, runs: Sequence[RunFolder]) -> Study:
+def _of_runs(study: VoteStudy, runs: Sequence[RunFolder]) -> VoteStudy:
     if sorted(map(_identity, runs)) != sorted(system.run for system in study.design.systems):
         names = ", ".join(system.name for system in study.design.systems)
         raise InputError(f"{study.path} is a study of other runs ({names}). Choose another --out.")
     return study
 
 
-def _with_settings(study: Study, settings: Settings | None) -> Study:
+def _with_settings(study: VoteStudy, settings: Settings | None) -> VoteStudy:
     frozen = study.design.settings
     if changed := [name for name, value in settings or () if value != getattr(frozen, name)]:
         raise InputError(
@@ -127,16 +151,14 @@ def _freeze(
     settings: Settings,
     secret: str,
     tell: Callable[[str], None],
-) -> Study:
+) -> VoteStudy:
     named = dict(zip(_names(runs), runs, strict=True))
     attempts = {name: attempts_of(run) for name, run in named.items()}
     for name, run in named.items():
-        if not run.game.judged:
-            raise InputError(f"{run.path} is scored exactly, and has no renderings to vote on.")
         if not any(attempt.images for attempt in attempts[name].values()):
             raise InputError(
                 f"{run.path} has no finished episode with a rendering to vote on. "
-                "Finish the run, or leave it out."
+                "Finish the run, or leave it out. A game that is scored exactly has no renderings."
             )
         if waiting := sum(not episode.finished for episode in run.episodes()):
             tell(f"{run.path} has unfinished episodes ({waiting}), which are left out.")
@@ -178,6 +200,6 @@ def _freeze(
         )
         for name, run in named.items()
     ]
-    return Study.write(
+    return VoteStudy.write(
         folder, Design(secret=secret, settings=settings, systems=systems, pairs=pairs)
     )

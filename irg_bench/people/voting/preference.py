@@ -1,12 +1,12 @@
 """How often people prefer one system to another, with an interval over raters and targets."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtri, stdtrit
+
+from irg_bench.scoring.intervals import vote_share_interval
 
 MIN_RATERS = 3
 MIN_TARGETS = 10
@@ -22,16 +22,7 @@ class Preference:
     variances: tuple[tuple[float, float], ...]
 
     def interval(self, confidence: float = 0.95) -> tuple[float, float]:
-        """Wilson's interval on the number of independent votes that would give this variance."""
-        tail = (1 + confidence) / 2
-        doubt = sum(float(stdtrit(freedom, tail)) ** 2 * part for part, freedom in self.variances)
-        # Half a target's worth on top, so that a unanimous study does not claim certainty.
-        doubt += float(ndtri(tail)) ** 2 * 0.5 / self.targets**2
-        centre = (self.share * self.targets + 0.5) / (self.targets + 1)
-        spread = doubt / (centre * (1 - centre))
-        half = math.sqrt(spread * self.share * (1 - self.share) + spread**2 / 4)
-        low, high = ((self.share + spread / 2 + sign * half) / (1 + spread) for sign in (-1, 1))
-        return max(low, 0.0), min(high, 1.0)
+        return vote_share_interval(self.share, self.targets, self.variances, confidence)
 
 
 def estimate(asked: Sequence[Mapping[str, float]], settled: Sequence[float] = ()) -> Preference:

@@ -10,7 +10,7 @@ from typing import Any
 from irg_bench.judges.calibration.triplets import Triplet
 from irg_bench.people.voting.pairs import Choice, Pair
 from irg_bench.people.voting.preference import MIN_RATERS, MIN_TARGETS, estimate
-from irg_bench.people.voting.study import Study, is_study
+from irg_bench.people.voting.study import VoteStudy, is_study
 from irg_bench.people.voting.votes import check_results, counted_votes, exclusion, read_votes
 
 __all__ = ["is_study", "results", "summary", "triplets"]
@@ -20,7 +20,7 @@ _WORTH: dict[Choice, float] = {"a": 1, "tie": 0.5, "b": 0}
 
 def triplets(path: str | os.PathLike[str]) -> list[Triplet]:
     """The pairs that have votes which count. Nothing in them names a rater or a system."""
-    study = Study.open(path)
+    study = VoteStudy.open(path)
     png = functools.cache(study.png)
     found = []
     for number, choices in counted_votes(study, read_votes(study)).items():
@@ -43,7 +43,7 @@ def triplets(path: str | os.PathLike[str]) -> list[Triplet]:
     return found
 
 
-def results(study: Study) -> dict[str, Any]:
+def results(study: VoteStudy) -> dict[str, Any]:
     """The study's outcome as JSON. Shares are percentages."""
     design, ballots = study.design, read_votes(study)
     counted = counted_votes(study, ballots)

@@ -18,7 +18,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from irg_bench.errors import InputError
 from irg_bench.people.voting.booth import Booth, Side, Trial
-from irg_bench.people.voting.study import Study, sole_writer
+from irg_bench.people.voting.study import VoteStudy, sole_writer
 from irg_bench.people.voting.votes import pseudonym
 
 _FILES = {
@@ -75,11 +75,11 @@ class VotingServer(socketserver.ThreadingTCPServer):
 
 
 @contextlib.contextmanager
-def serving(study: Study, host: str, port: int) -> Iterator[VotingServer]:
+def serving(study: VoteStudy, host: str, port: int) -> Iterator[VotingServer]:
     """A server that is listening, and is the only one that can add to the study's votes."""
     with sole_writer(study.path):
         # Another command may have frozen it afresh before the lock was ours.
-        study = Study.open(study.path)
+        study = VoteStudy.open(study.path)
         study.check_images()
         with VotingServer(Booth(study), host, port) as server:
             yield server
@@ -107,9 +107,7 @@ class _Handler(BaseHTTPRequestHandler):
         match self._route():
             case [name] if name in _FILES:
                 file, kind = _FILES[name]
-                data = (
-                    resources.files(__package__).joinpath("page", file).read_bytes()
-                )
+                data = resources.files(__package__).joinpath("page", file).read_bytes()
                 self._send(HTTPStatus.OK, data, f"{kind}; charset=utf-8")
             case ["consent"]:
                 self._json(HTTPStatus.OK, {"consent": booth.study.design.settings.consent})

@@ -55,7 +55,7 @@ class Design(BaseModel):
 
 
 @dataclass(frozen=True)
-class Study:
+class VoteStudy:
     path: Path
     design: Design
     hash: str

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from irg_bench.errors import InputError, check_format_version
 from irg_bench.io.files import append_lines, read_lines
 from irg_bench.people.voting.pairs import Choice
-from irg_bench.people.voting.study import Study
+from irg_bench.people.voting.study import VoteStudy
 
 FORMAT_VERSION = 1
 _LONGEST_PSEUDONYM = 64
@@ -44,22 +44,22 @@ def pseudonym(typed: str) -> str:
     return name
 
 
-def record_consent(study: Study, rater: str) -> None:
+def record_consent(study: VoteStudy, rater: str) -> None:
     _append(study, {"event": "consent", "rater": rater})
 
 
-def record_vote(study: Study, rater: str, vote: Vote) -> None:
+def record_vote(study: VoteStudy, rater: str, vote: Vote) -> None:
     """Returns once the vote is on disk. The caller holds `sole_writer`."""
     _append(study, {"event": "vote", "rater": rater, **vote.model_dump()})
 
 
-def _append(study: Study, event: Mapping[str, Any]) -> None:
+def _append(study: VoteStudy, event: Mapping[str, Any]) -> None:
     header = {"format_version": FORMAT_VERSION, "study": study.hash}
     now = datetime.now(UTC).isoformat(timespec="seconds")
     append_lines(study.votes_path, [{**header, **event, "time": now}])
 
 
-def read_votes(study: Study) -> dict[str, Ballot]:
+def read_votes(study: VoteStudy) -> dict[str, Ballot]:
     """Every rater who has consented, with their first vote on each pair."""
     ballots: dict[str, Ballot] = {}
     for number, record in enumerate(read_lines(study.votes_path), 1):
@@ -86,13 +86,13 @@ def read_votes(study: Study) -> dict[str, Ballot]:
     return ballots
 
 
-def check_results(study: Study, ballot: Ballot) -> list[bool]:
+def check_results(study: VoteStudy, ballot: Ballot) -> list[bool]:
     """Whether each attention check was passed. A tie fails."""
     pairs = study.design.pairs
     return [vote.choice == "a" for vote in ballot.values() if pairs[vote.pair].kind == "check"]
 
 
-def exclusion(study: Study, ballot: Ballot) -> str | None:
+def exclusion(study: VoteStudy, ballot: Ballot) -> str | None:
     """Why none of this rater's votes count under the study's rule, or None."""
     rule, checks = study.design.settings, check_results(study, ballot)
     if checks and sum(checks) / len(checks) < rule.min_check_accuracy:
@@ -103,7 +103,7 @@ def exclusion(study: Study, ballot: Ballot) -> str | None:
     return None
 
 
-def counted_votes(study: Study, ballots: Mapping[str, Ballot]) -> dict[int, dict[str, Choice]]:
+def counted_votes(study: VoteStudy, ballots: Mapping[str, Ballot]) -> dict[int, dict[str, Choice]]:
     """For each pair that people are asked about, the choices of those who are not excluded."""
     counted: dict[int, dict[str, Choice]] = {number: {} for number in study.asked()}
     for rater, ballot in ballots.items():

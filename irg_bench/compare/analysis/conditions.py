@@ -73,7 +73,7 @@ class Condition:
 
 
 @dataclass(frozen=True)
-class Study:
+class AlignedRuns:
     roles: tuple[str, ...]
     conditions: tuple[Condition, ...]
     #: Each target's.
