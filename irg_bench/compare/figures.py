@@ -28,12 +28,17 @@ from irg_bench.compare.analysis.vocabulary import Vocabulary
 from irg_bench.compare.exact import by_label
 from irg_bench.compare.tables import one_line
 from irg_bench.games.registry import get_game
-from irg_bench.report.plots import INK, STYLE, draw_breakdown
+from irg_bench.report.plots import (
+    COLOURS,
+    INK,
+    STYLE,
+    Point,
+    draw_breakdown,
+    draw_curve,
+    series_style,
+)
 
 _WIDTH = 6.5
-# Okabe and Ito's colours after our own, with markers that tell them apart in grey.
-_COLOURS = (INK, "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
-_MARKERS = "os^DvPX*"
 # Publishers refuse the Type 3 fonts that matplotlib embeds by default.
 _PAPER = {"font.size": 8, "axes.titlesize": 8, "pdf.fonttype": 42, "legend.frameon": False}
 _MOST_PAIRS = 15
@@ -87,12 +92,12 @@ def _scores(comparison: Comparison) -> _Drawn:
     scores = {(row.players, row.protocol): row.score for row in rows}
     players, protocols = (list(dict.fromkeys(names)) for names in zip(*scores, strict=True))
     crossed = comparison.settings.rows if isinstance(comparison.settings, Crossed) else []
-    if crossed and len(crossed[0].scores) <= len(_COLOURS):
+    if crossed and len(crossed[0].scores) <= len(COLOURS):
         labels = [", ".join(f"{k} {v}" for k, v in row.settings.items()) for row in crossed]
         series = {
             p: [row.scores[p] or Estimate(None) for row in crossed] for p in crossed[0].scores
         }
-    elif len(protocols) > 1 and 1 < len(players) <= len(_COLOURS):
+    elif len(protocols) > 1 and 1 < len(players) <= len(COLOURS):
         labels = [protocol or "no control" for protocol in protocols]
         series = {
             pair: [scores.get((pair, protocol), Estimate(None)) for protocol in protocols]
@@ -116,7 +121,7 @@ def _breakdowns(found: Measures, comparison: Comparison) -> _Drawn:
             continue
         if breakdown.plot is None:
             labels, series = by_label(tables)
-            if len(series) > len(_COLOURS) or not any(
+            if len(series) > len(COLOURS) or not any(
                 r["value"] for t in tables.values() for r in t
             ):
                 continue
@@ -192,7 +197,7 @@ def _hardness(found: Hardness, comparison: Comparison) -> _Drawn:
 
 
 def _budget(found: Budgets, comparison: Comparison) -> _Drawn:
-    every = found.series if len(found.series) <= len(_COLOURS) else found.overall
+    every = found.series if len(found.series) <= len(COLOURS) else found.overall
     figure = _figure(2.2 + _legend_height([series.label for series in every]))
     titles = {"first": "First rendering", "final": "Final rendering", "gain": "Gain"}
     first, final, gain = panels = figure.subplots(1, 3)
@@ -238,11 +243,6 @@ def _figure(height: float, width: float = _WIDTH) -> Figure:
     return Figure(figsize=(width, height), layout="constrained")
 
 
-def _look(number: int) -> dict[str, Any]:
-    colour, marker = _COLOURS[number % len(_COLOURS)], _MARKERS[number % len(_MARKERS)]
-    return {"color": colour, "marker": marker, "markersize": 3.5}
-
-
 def _dots(labels: Sequence[str], series: Mapping[str, Sequence[Estimate]], measure: str) -> Figure:
     """A row a label, with a dot and a bar for each series."""
     labels = [_wrapped(label, 56) for label in labels]
@@ -250,7 +250,7 @@ def _dots(labels: Sequence[str], series: Mapping[str, Sequence[Estimate]], measu
     figure = _figure(0.6 + len(labels) * (0.08 + 0.12 * lines) + _legend_height(list(series)))
     axes = figure.add_subplot()
     for number, (name, estimates) in enumerate(series.items()):
-        look = _look(number)
+        look = series_style(number)
         rows = [row + 0.8 * ((number + 0.5) / len(series) - 0.5) for row in range(len(labels))]
         axes.hlines(rows, *_bounds(estimates), color=look["color"], alpha=0.35, linewidth=4)
         axes.plot(_values(estimates), rows, linestyle="", label=_NAMED + name, **look)
@@ -268,10 +268,8 @@ def _dots(labels: Sequence[str], series: Mapping[str, Sequence[Estimate]], measu
 
 
 def _line(axes: Axes, x: Sequence[float], y: Sequence[Estimate], number: int, name: str) -> None:
-    look = _look(number)
-    axes.fill_between(x, *_bounds(y), color=look["color"], alpha=0.13, linewidth=0)
-    axes.plot(x, _values(y), linewidth=1.2, label=_NAMED + name, **look)
-    axes.grid(True, axis="y")
+    points = [Point(at, e.value, e.ci95) for at, e in zip(x, y, strict=True)]
+    draw_curve(axes, points, number).set_label(_NAMED + name)
 
 
 def _values(estimates: Sequence[Estimate]) -> list[float]:

@@ -2,13 +2,16 @@
 
 import contextlib
 import io
+import math
+import textwrap
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from irg_bench.games.tallies import Breakdown
@@ -27,7 +30,19 @@ STYLE = {
     "svg.fonttype": "none",  # the browser has fonts for every script
     "svg.hashsalt": "irg",
 }
+# Okabe and Ito's colours after our own, with markers that tell them apart in grey.
+COLOURS = (INK, "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+_MARKERS = "os^DvPX*"
 _LONGEST_NAME = 24
+TOKENS_AXIS = "Tokens sent so far"
+
+
+class Point(NamedTuple):
+    """A score on a curve. `x` is a turn, a budget or a mean number of tokens."""
+
+    x: float
+    score: float | None
+    ci95: Sequence[float] | None = None
 
 
 def by_category(categories: Mapping[str, Mapping[str, Any]]) -> bytes:
@@ -60,6 +75,42 @@ def by_turn(turns: Sequence[Mapping[str, Any]]) -> bytes:
         axes.set_ylim(0, _top(scored))
         axes.grid(axis="y")
     return svg.getvalue()
+
+
+def by_tokens(curves: Mapping[str, Sequence[Point]], xlabel: str = TOKENS_AXIS) -> bytes:
+    """Score against the tokens sent so far, with one point a turn. Named curves get a legend."""
+    svg = io.BytesIO()
+    names = [textwrap.shorten(name, 72, placeholder="…") for name in curves]
+    with _axes(svg, height=3.0 + 0.22 * sum(map(bool, names))) as axes:
+        lines = draw_curves(axes, curves)
+        every = [point._asdict() for curve in curves.values() for point in curve]
+        axes.set(xlabel=xlabel, ylabel="Score", xlim=(0, None), ylim=(0, _top(every)))
+        if any(names):
+            axes.figure.legend(lines, names, loc="outside lower center", frameon=False)
+    return svg.getvalue()
+
+
+def draw_curves(axes: Axes, curves: Mapping[str, Sequence[Point]]) -> list[Line2D]:
+    """Draw each curve in its own colour, and return the lines in order, for a legend."""
+    return [draw_curve(axes, points, number) for number, points in enumerate(curves.values())]
+
+
+def draw_curve(axes: Axes, points: Sequence[Point], number: int = 0) -> Line2D:
+    """Draw a line with its 95% band, in the style of series `number`."""
+    style, x = series_style(number), [point.x for point in points]
+    low, high = ([p.ci95[end] if p.ci95 else math.nan for p in points] for end in (0, 1))
+    if len(set(x)) > 1:
+        axes.fill_between(x, low, high, color=style["color"], alpha=0.13, linewidth=0)
+    else:
+        axes.vlines(x[-1:], low[-1:], high[-1:], color=style["color"], alpha=0.35, linewidth=4)
+    axes.grid(True, axis="y")
+    y = [math.nan if point.score is None else point.score for point in points]
+    return axes.plot(x, y, linewidth=1.2, clip_on=False, **style)[0]
+
+
+def series_style(number: int) -> dict[str, Any]:
+    colour, marker = COLOURS[number % len(COLOURS)], _MARKERS[number % len(_MARKERS)]
+    return {"color": colour, "marker": marker, "markersize": 3.5}
 
 
 def breakdown_plot(breakdown: Breakdown, rows: Sequence[Mapping[str, Any]]) -> bytes:
