@@ -22,8 +22,12 @@ def _conditions(archive: Archive) -> Conditions:
         split=manifest.dataset.split,
         content_hash=manifest.dataset.content_hash,
         prompts_hash=manifest.prompts_hash,
-        settings={k: v for k, v in manifest.settings.items() if k not in game.open_settings},
-        partners={r: _partner(p) for r, p in manifest.players.items() if r in game.table_roles},
+        settings={
+            k: v for k, v in manifest.settings.items() if k not in game.ranking.open_settings
+        },
+        partners={
+            r: _partner(p) for r, p in manifest.players.items() if r in game.ranking.table_roles
+        },
     )
 
 

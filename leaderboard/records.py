@@ -56,7 +56,7 @@ class Conditions(_Part):
     partners: dict[str, str] = {}
 
     def scored_by(self, judge: JudgeLabel) -> JudgeLabel:
-        return judge if get_game(self.game).judged else EXACT
+        return judge if get_game(self.game).renderings else EXACT
 
     @property
     def key(self) -> str:

@@ -124,4 +124,5 @@ def _play(
         outcome=ending.outcome if ending else record.outcome,
         reason=ending.reason if ending else "Not played to its end.",
         turns=replayed.turns,
+        settings=table.settings.model_dump(mode="json"),
     )

@@ -20,8 +20,9 @@ from irg_bench.archive.records import checked, parse_object
 from irg_bench.archive.standard import SHIPPED_SPLITS, shipped_targets
 from irg_bench.archive.zips import Members
 from irg_bench.errors import InputError, check_format_version
-from irg_bench.games.game import Game, Settings
+from irg_bench.games.game import Game
 from irg_bench.games.registry import get_game
+from irg_bench.games.settings import Settings
 from irg_bench.players.player import Baseline
 from irg_bench.runs.folder import ids_hash
 from irg_bench.runs.manifest import Dataset, Manifest, Selection
@@ -80,7 +81,7 @@ def read_header(
 
 
 def _partners(game: Game[Any], header: Header) -> Iterator[tuple[str, Baseline]]:
-    for role in header.players.keys() & set(game.table_roles):
+    for role in header.players.keys() & set(game.ranking.table_roles):
         player = header.players[role]
         baseline = game.roles[role].baselines.get(player.name)
         if baseline and player.versions.get("version") == baseline.version:

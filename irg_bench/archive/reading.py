@@ -117,6 +117,6 @@ def _content_id(header: Header, table: Table, episodes: list[Episode]) -> str:
         for episode in episodes
     }
     facts = [header.game, settings, header.prompts_hash, header.dataset.content_hash, played]
-    if not table.game.judged:  # with no pictures, two flawless players could leave the same log
+    if not table.game.renderings:  # with no pictures, two flawless players could leave the same log
         facts.append({role: [p.name, p.options] for role, p in header.players.items()})
     return digest(facts)

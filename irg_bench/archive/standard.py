@@ -35,7 +35,7 @@ def reasons_not_to_rank(
         yield f"{len(unfinished)} episode(s) are unfinished: {some(unfinished)}. Resume the run."
     standard = game.settings().model_dump(mode="json")
     for name, value in changed_settings(game, manifest.settings).items():
-        if name not in (*game.open_settings, *game.table_settings):
+        if name not in (*game.ranking.open_settings, *game.ranking.table_settings):
             yield f"Its {name} is {value}, and the standard protocol's is {standard[name]}."
     if manifest.prompts_hash != game.prompts_hash:
         yield f"Its prompts are not the standard ones, whose hash is {game.prompts_hash}."

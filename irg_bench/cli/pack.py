@@ -73,7 +73,7 @@ def packed(folder: Path, out: Path, submission: "Submission", targets: str | Non
 
     archive = pack(RunFolder.open(folder), out, submission, targets or None)
     describe(archive)
-    judged = archive.game.judged
+    judged = bool(archive.game.renderings)
     if "not stated" in (submission.trained_on_data, judged and submission.judge_used):
         hint = "Use --trained-on-data yes|no" + " and --judge-used yes|no" * judged + "."
         print(f"The board will show what is not stated as such. {hint}", file=sys.stderr)
@@ -91,7 +91,7 @@ def describe(archive: "Archive") -> None:
             for role, name in submission.names.items()
         ),
         f"Trained on irg-bench's data: {submission.trained_on_data}",
-        *[f"Judge used during play: {submission.judge_used}"] * archive.game.judged,
+        *[f"Judge used during play: {submission.judge_used}"] * bool(archive.game.renderings),
         f"Episodes: {len(archive.episodes())}",
         f"Content id: {archive.content_id}",
     ]

@@ -36,8 +36,12 @@ def crossed(found: Crossed) -> Answer:
 
 def measures(found: Measures, game: Game[Any]) -> Answer:
     every = found.values.values()
-    names = [n for n in game.measure_labels if any(own[n].value is not None for own in every)]
-    labels = game.measure_labels
+    names = [
+        n
+        for n in game.presentation.measure_labels
+        if any(own[n].value is not None for own in every)
+    ]
+    labels = game.presentation.measure_labels
     yield ResultTable(
         "measures",
         "Measures",
@@ -51,7 +55,7 @@ def measures(found: Measures, game: Game[Any]) -> Answer:
         [[condition, *(own[name] for name in names)] for condition, own in found.values.items()],
         _DASH,
     )
-    for breakdown in game.breakdowns:
+    for breakdown in game.presentation.breakdowns:
         lay_out = _long if breakdown.plot == "diagonal" else _wide
         yield lay_out(breakdown, found.breakdowns[breakdown.name])
 

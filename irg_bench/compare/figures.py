@@ -115,7 +115,7 @@ def _changes(found: Crossed, comparison: Comparison) -> _Drawn:
 
 
 def _breakdowns(found: Measures, comparison: Comparison) -> _Drawn:
-    for breakdown in get_game(comparison.game).breakdowns:
+    for breakdown in get_game(comparison.game).presentation.breakdowns:
         tables, (label, value, _) = found.breakdowns[breakdown.name], breakdown.headings
         if not tables:
             continue

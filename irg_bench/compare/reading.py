@@ -30,10 +30,10 @@ def compare_folders(
     runs, game = defaultdict(list), next(iter(folders.values())).game
     with contextlib.redirect_stdout(sys.stderr):  # some judges' libraries print as they load
         judges = [get_judge(name) for name in judge_names or [DEFAULT_JUDGE]]
-        alone = game.judged and len(judges) == 1
+        alone = game.renderings and len(judges) == 1
         if alone and _is_quick(quick := get_judge(_QUICK_JUDGE), folders, episodes):
             judges.append(quick)
-        labelled = _labelled(judges) if game.judged else {EXACT["name"]: judges[0]}
+        labelled = _labelled(judges) if game.renderings else {EXACT["name"]: judges[0]}
         for label, judge in labelled.items():
             for name, folder in folders.items():
                 scored = score_episodes(

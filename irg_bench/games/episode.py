@@ -1,4 +1,4 @@
-"""What playing leaves behind, in one shape for every game."""
+"""Episode and turn records, in one shape for every game."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -39,6 +39,8 @@ class Episode:
     outcome: Outcome | None
     reason: str
     turns: tuple[Turn, ...]
+    #: The settings that it was played with. None if unknown, as for images made elsewhere.
+    settings: Mapping[str, Any] | None = None
 
     @property
     def finished(self) -> bool:

@@ -1,15 +1,14 @@
 """What a game provides. A game is rules alone: no disk, network or model."""
 
 from collections.abc import Callable, Collection, Generator, Mapping
-from dataclasses import dataclass, field
-from typing import Any, Generic, Self, TypeAlias, TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic, Self, TypeAlias, TypeVar, cast
 
-from PIL.Image import Image
-from pydantic import BaseModel, ConfigDict, ValidationError
-
-from irg_bench.errors import InputError, as_known, unknown
+from irg_bench.errors import as_known, unknown
 from irg_bench.games.episode import Ending, Episode, Turn
-from irg_bench.games.tallies import Breakdown, Totals
+from irg_bench.games.presentation import Analyses, Presentation, Ranking
+from irg_bench.games.prompts import Prompts, PromptSource
+from irg_bench.games.settings import Settings
 from irg_bench.games.tracks import Track
 from irg_bench.io.files import digest
 from irg_bench.messages import Reply, Request
@@ -20,15 +19,16 @@ from irg_bench.targets.target import Target, TargetSet
 
 #: The hashes of a target and a rendering, for a judge to compare.
 Pair: TypeAlias = tuple[str, str]
-#: Draws a picture when a page needs it, given a way to load the episode's pictures by hash.
-Drawing: TypeAlias = Callable[[Callable[[str], Image]], Image]
 
 
 @dataclass(frozen=True)
 class Role:
     kind: Kind
+    #: The spec or baseline that plays when the user names none.
     default: str
-    baselines: Mapping[str, Baseline]
+    baselines: Mapping[str, Baseline] = field(default_factory=dict)
+    #: What the role does, in one sentence of `irg run --help`.
+    help: str = ""
 
 
 @dataclass(frozen=True)
@@ -51,43 +51,11 @@ class Measurement:
     score: float | None
     #: The score as it stood after each turn.
     by_turn: tuple[float | None, ...]
-    measures: Mapping[str, float | None]
+    measures: Mapping[str, float | None] = field(default_factory=dict)
     #: Tallies that add up over episodes, for the game's `pooled` and `breakdowns`.
     counts: Mapping[str, float] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Panel:
-    """One frame of an episode's film strip."""
-
-    title: str
-    #: A stored picture's hash, or a drawing. None is shown as a missing picture.
-    image: str | Drawing | None
-    text: str = ""
-    note: str = ""
-    #: The turn, from 1, whose score belongs on this frame.
-    turn: int | None = None
-
-
-class Settings(BaseModel):
-    """A game's settings. Subclasses declare them; any other name is refused."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    @classmethod
-    def of(cls, given: Mapping[str, Any]) -> Self:
-        for name in given.keys() - cls.model_fields.keys():
-            raise unknown("setting", name, cls.model_fields)
-        # Every setting that is text is one of a few lower-case words.
-        values = {k: v.lower() if isinstance(v, str) else v for k, v in given.items()}
-        try:
-            return cls(**{name: value for name, value in values.items() if value is not None})
-        except ValidationError as error:
-            first = error.errors()[0]
-            name = str(first["loc"][0])
-            raise InputError(
-                f"{name} (--{name.replace('_', '-')}) cannot be {first['input']!r}. {first['msg']}."
-            ) from None
+    #: The describer's tokens so far, for each score in `by_turn`. Empty if they are not counted.
+    tokens: tuple[int, ...] = ()
 
 
 S = TypeVar("S", bound=Settings)
@@ -95,48 +63,47 @@ S = TypeVar("S", bound=Settings)
 
 @dataclass(frozen=True, kw_only=True)
 class Game(Generic[S]):
+    """A game needs the first five fields. The rest have defaults."""
+
     name: str
-    #: One sentence on the game and its score.
-    about: str = ""
-    #: The first is the default.
-    tracks: tuple[Track, ...]
     roles: Mapping[str, Role]
-    settings: type[S]
-    #: The hash of its prompts and of its rules' version.
-    prompts_hash: str
-    #: How a table words each measure. One named `share_…` runs from 0 to 1, and is shown as %.
-    measure_labels: Mapping[str, str]
-    play: Callable[[Target, S, int], Play]
-    #: For each role, the calls in a full-length episode, without and with asking again.
-    most_calls: Callable[[Target, S], Mapping[str, tuple[int, int]]]
-    #: What a judge must compare before `measure` can work. None for a game scored exactly.
-    comparisons: Callable[[Episode], list[Pair]] | None = None
+    #: Its target sets. The first is the default.
+    tracks: tuple[Track, ...]
+    #: Plays one episode, given the target, the settings, a seed and the prompts.
+    rules: Callable[[Target, S, int, Prompts], Play]
+    #: Scores a finished episode, given the judge's score for each of its `renderings`.
     measure: Callable[[Episode, Mapping[Pair, float | None]], Measurement]
-    view: Callable[[Episode], list[Panel]]
-    #: The width of a film strip's frames, in a page's pixels.
-    frame: int = 200
-    #: What the score at a turn means.
-    by_turn_note: str
-    #: The measures that come from all episodes' counts. The others are means over episodes.
-    pooled: Callable[[Totals], Mapping[str, float | None]] = lambda totals: {}
-    breakdowns: tuple[Breakdown, ...] = ()
+
+    settings: type[S] = cast(Any, Settings)  # noqa: RUF009
+    prompts: Prompts = field(default_factory=Prompts)
+    #: Raise it whenever the same replies would lead to other requests or another ending.
+    version: int = 1
+    #: The pictures that a judge scores. None for a game that its rules alone score.
+    renderings: Callable[[Episode], list[Pair]] | None = None
+    #: For each role, the calls in a full-length episode, without and with asking again.
+    most_calls: Callable[[Target, S], Mapping[str, tuple[int, int]]] = lambda target, settings: {}
     #: The roles that these settings never call.
     idle: Callable[[S], Collection[str]] = lambda settings: ()
     #: Reads the game's own kinds of file for `--targets`.
     reader: Reader | None = None
     #: Raises `InputError`, before any call, for a target that cannot be played.
     check: Callable[[Target, S], None] = lambda target, settings: None
-    #: Settings that say how a player works. A board shows them, and ranks all values together.
-    open_settings: tuple[str, ...] = ()
-    #: A board has a table for each value of these settings, and each player in these roles.
-    table_settings: tuple[str, ...] = ()
-    table_roles: tuple[str, ...] = ()
-    #: The settings that a comparison measures all others against.
-    reference: Mapping[str, Any] = field(default_factory=dict)
+
+    presentation: Presentation = field(default_factory=Presentation)
+    analyses: Analyses = field(default_factory=Analyses)
+    ranking: Ranking = field(default_factory=Ranking)
+
+    def play(self, target: Target, settings: S, seed: int) -> Play:
+        return self.rules(target, settings, seed, self.prompts)
+
+    def with_prompts(self, source: PromptSource | None) -> Self:
+        """Return this game with some prompts replaced. Raises `InputError` for a wrong one."""
+        return self if source is None else replace(self, prompts=self.prompts.replaced(source))
 
     @property
-    def judged(self) -> bool:
-        return self.comparisons is not None
+    def prompts_hash(self) -> str:
+        """The hash of the prompts in use and of the rules' version."""
+        return digest([self.version, self.prompts.texts])
 
     @property
     def config(self) -> str:
@@ -160,7 +127,7 @@ class Game(Generic[S]):
         return self.settings.of({**(given or {}), **track.settings, **chosen})
 
     def pairs(self, episode: Episode) -> list[Pair]:
-        return self.comparisons(episode) if self.comparisons else []
+        return self.renderings(episode) if self.renderings else []
 
     def cast(self, settings: S) -> dict[str, Role]:
         """The roles that play."""
@@ -168,7 +135,7 @@ class Game(Generic[S]):
 
     def content(self, episode: Episode) -> str:
         """The same for episodes on the same target, whatever its id. A judge sees only pictures."""
-        return digest([episode.target_images, None if self.judged else episode.spec])
+        return digest([episode.target_images, None if self.renderings else episode.spec])
 
     def load_targets(
         self, source: TargetSource, split: str | None = None, track: Track | None = None

@@ -87,7 +87,7 @@ def play_and_score(
     if references is None and categories is not None:
         raise InputError("categories needs references. To play some categories, write category=.")
     targets, game = references, get_game(options.get("game", GAME.name))
-    if not game.judged:
+    if not game.renderings:
         if categories is not None:
             raise InputError(f"Targets of the {game.name} game bring their own categories.")
         if isinstance(references, list | tuple) and all(isinstance(r, Mapping) for r in references):

@@ -43,7 +43,7 @@ def measures(game: Game[Any], summary: Summary) -> list[tuple[str, str]]:
     """Those that the episodes say nothing of are left out."""
     return [
         (label, f"{value:.1%}".replace(".0%", "%") if name.startswith("share_") else number(value))
-        for name, label in game.measure_labels.items()
+        for name, label in game.presentation.measure_labels.items()
         if (value := summary["measures"].get(name)) is not None
     ]
 
@@ -52,7 +52,7 @@ def breakdowns(
     game: Game[Any], summary: Summary
 ) -> Iterator[tuple[Breakdown, list[str], list[list[str]]]]:
     """Each of the game's own tables that has rows, with its headings and its cells."""
-    for breakdown in game.breakdowns:
+    for breakdown in game.presentation.breakdowns:
         label, value, count = breakdown.headings
         if rows := summary.get("breakdowns", {}).get(breakdown.name):
             cells = [
@@ -66,7 +66,7 @@ def setup(folder: RunFolder, summary: Summary) -> list[tuple[str, str]]:
     manifest, dataset = folder.manifest, folder.manifest.dataset
     settings = ", ".join(f"{name} {value}" for name, value in manifest.settings.items())
     standard = changed_settings(folder.game, manifest.settings).keys() <= {
-        *folder.game.table_settings
+        *folder.game.ranking.table_settings
     }
     return [
         *((role.capitalize(), manifest.player_label(role)) for role in manifest.players),

@@ -12,7 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from PIL.Image import Resampling
 
 from irg_bench.errors import InputError
-from irg_bench.games.game import Drawing, Panel
+from irg_bench.games.presentation import Drawing, Panel
 from irg_bench.io.files import write_atomic
 from irg_bench.report import formatting, plots
 from irg_bench.runs.folder import RunFolder
@@ -26,7 +26,7 @@ _SMALL_SIDE = 256
 
 def write_report(folder: RunFolder, scores: RunScores, path: Path | None = None) -> Path:
     path = path or folder.path / "report.html"
-    views = [folder.game.view(scored.episode) for scored in scores.episodes]
+    views = [folder.game.presentation.view(scored.episode) for scored in scores.episodes]
     pictures = list({panel.image: None for view in views for panel in view if panel.image})
     side = _SMALL_SIDE if len(pictures) > _FULL_SIZE_PICTURES else None
     with ThreadPoolExecutor(4) as pool:
@@ -48,7 +48,7 @@ def write_report(folder: RunFolder, scores: RunScores, path: Path | None = None)
         turn_rows=[(turn["turn"], turn) for turn in scores.summary["by_turn"]],
         breakdown_plots={
             own.name: data_uri(plots.breakdown_plot(own, rows), "svg+xml")
-            for own in folder.game.breakdowns
+            for own in folder.game.presentation.breakdowns
             if own.plot and (rows := scores.summary["breakdowns"][own.name])
         },
         script=script,

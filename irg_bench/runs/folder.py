@@ -114,6 +114,7 @@ class RunFolder:
                 outcome=log.end.outcome if log.end else None,
                 reason=log.end.reason if log.end else "Not played to its end yet.",
                 turns=tuple(log.turns),
+                settings=self.manifest.settings,
             )
             for line, log in zip(self.target_lines, self.logs(), strict=True)
         ]

@@ -10,8 +10,9 @@ from importlib.metadata import version
 from typing import Any
 
 from irg_bench.errors import InputError, unknown
-from irg_bench.games.game import Game, Settings
+from irg_bench.games.game import Game
 from irg_bench.games.registry import get_game
+from irg_bench.games.settings import Settings
 from irg_bench.players.player import Player, PlayerSource, make_player
 from irg_bench.runs.folder import ids_hash
 from irg_bench.runs.manifest import Dataset, Manifest, Selection

@@ -39,7 +39,7 @@ def score_episodes(
 
 def judge_record(game: Game[Any], judge: Judge) -> dict[str, str]:
     """What the scores came from, as results state it."""
-    if not game.judged:
+    if not game.renderings:
         return dict(EXACT)
     return {"name": judge.name, "version": judge.version, "note": judge.note}
 

@@ -19,20 +19,20 @@ _SEED = 0
 
 
 def measures(game: Game[Any], measured: Measured) -> dict[str, float | None]:
-    pooled = game.pooled(_totals(measured)[0])
+    pooled = game.presentation.pooled(_totals(measured)[0])
     return {
         name: pooled[name] if name in pooled else balanced_mean(_groups(measured, name))
-        for name in game.measure_labels
+        for name in game.presentation.measure_labels
     }
 
 
 def measure_intervals(game: Game[Any], measured: Measured) -> dict[str, Bounds]:
-    whole, *drawn = map(game.pooled, _totals(measured, _RESAMPLES))
+    whole, *drawn = map(game.presentation.pooled, _totals(measured, _RESAMPLES))
     found = {
         name: _middle(sample[name] for sample in drawn)
         if name in whole
         else _mean_interval(_groups(measured, name), is_share=name.startswith("share_"))
-        for name in game.measure_labels
+        for name in game.presentation.measure_labels
     }
     return {name: own if own and own[0] < own[1] else None for name, own in found.items()}
 
@@ -40,7 +40,7 @@ def measure_intervals(game: Game[Any], measured: Measured) -> dict[str, Bounds]:
 def breakdowns(game: Game[Any], measured: Measured) -> dict[str, list[dict[str, Any]]]:
     whole, *drawn = _totals(measured, _RESAMPLES)
     tables = {}
-    for breakdown in game.breakdowns:
+    for breakdown in game.presentation.breakdowns:
         samples = [{row.label: row.value for row in breakdown.rows(totals)} for totals in drawn]
         tables[breakdown.name] = [
             {

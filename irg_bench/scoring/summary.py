@@ -56,7 +56,7 @@ def summarise(scored: Sequence[Scored], game: Game[Any]) -> dict[str, Any]:
             for turn in range(1, turns + 1)
         ],
         "measures": measures(game, measured),
-        **({"breakdowns": breakdowns(game, measured)} if game.breakdowns else {}),
+        **({"breakdowns": breakdowns(game, measured)} if game.presentation.breakdowns else {}),
         "problems": [{"id": s.episode.id, "reason": s.problem} for s in scored if s.problem],
     }
 

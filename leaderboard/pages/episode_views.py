@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
-from irg_bench.games.game import Panel
+from irg_bench.games.presentation import Panel
 from irg_bench.scoring.intervals import balanced_mean, grouped, interval
 from leaderboard.board import Board
 from leaderboard.pages.views import plot_frame, render
@@ -87,7 +87,7 @@ def _strips(board: Board, row: Row) -> list[dict[str, Any]]:
             "by_turn": scores[episode.id].by_turn if scores else [],
             "copy": copies.get(episode.id),
             "content": contents.game.content(episode),
-            "panels": frames(number, contents.game.view(episode)),
+            "panels": frames(number, contents.game.presentation.view(episode)),
         }
         for number, episode in enumerate(contents.transcript.episodes)
     ]

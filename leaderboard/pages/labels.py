@@ -24,7 +24,7 @@ def conditions(given: Conditions) -> str:
 
 def table_name(given: Conditions) -> str:
     """What tells a board's current tables apart."""
-    own = [f"{name} {given.settings[name]}" for name in get_game(given.game).table_settings]
+    own = [f"{name} {given.settings[name]}" for name in get_game(given.game).ranking.table_settings]
     partners = [f"{role} {name[:80]}" for role, name in given.partners.items()]
     return ", ".join([given.game.capitalize(), *own, *partners])
 

@@ -14,7 +14,7 @@ from starlette.requests import ClientDisconnect
 
 from irg_bench.archive import MAX_ARCHIVE_BYTES, Refused
 from irg_bench.errors import InputError
-from irg_bench.games.game import Drawing
+from irg_bench.games.presentation import Drawing
 from irg_bench.images import png_bytes
 from leaderboard import results
 from leaderboard.board import Board, TryLater
@@ -68,7 +68,9 @@ def router(board: Board) -> APIRouter:
     @routes.get("/pictures/{id}/{episode:int}/{frame:int}.png")
     def drawing(id: str, episode: int, frame: int) -> Response:
         return _picture(
-            board, id, lambda c: c.game.view(c.transcript.episodes[episode])[frame].image
+            board,
+            id,
+            lambda c: c.game.presentation.view(c.transcript.episodes[episode])[frame].image,
         )
 
     @routes.get("/results.csv")

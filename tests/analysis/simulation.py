@@ -68,7 +68,7 @@ def run(listed, scores, describer="a", generator="x", seed=0, said=None, done=No
             reason="Made up.",
             turns=turns,
         )
-        verdicts = dict(zip(GAME.comparisons(episode), by_turn, strict=True))
+        verdicts = dict(zip(GAME.renderings(episode), by_turn, strict=True))
         scored = Scored(episode, GAME.measure(episode, verdicts)) if by_turn else None
         episodes.append(scored or Scored(episode, None, episode.reason))
     return ScoredRun(digest(manifest.model_dump())[:12], manifest, episodes)
@@ -156,7 +156,7 @@ def write(parent, runs, judge="ssim"):
                     "rendering": image,
                     "score": float(np.clip(scored.score_at(n), 0, 100)),
                 }
-                for n, (target, image) in enumerate(GAME.comparisons(episode), 1)
+                for n, (target, image) in enumerate(GAME.renderings(episode), 1)
             ]
         _write_lines(folder / "targets.jsonl", listed)
         VerdictLog(get_judge(judge), folder / "scores").append(verdicts)

@@ -5,13 +5,13 @@ import pytest
 from scipy import stats
 
 from irg_bench.games.game import Measurement
+from irg_bench.games.presentation import Presentation
 from irg_bench.games.registry import get_game
 from irg_bench.games.tallies import Breakdown, Row, ratio
 from irg_bench.scoring import pooling
 from irg_bench.scoring.intervals import grouped, score_interval
 
-GAME = replace(
-    get_game("reconstruction"),
+SHOWN = Presentation(
     measure_labels={"share_hit": "Hits"},
     pooled=lambda totals: {"share_hit": ratio(totals["hits"], totals["tries"])},
     breakdowns=(
@@ -26,6 +26,7 @@ GAME = replace(
         ),
     ),
 )
+GAME = replace(get_game("reconstruction"), presentation=SHOWN)
 
 
 def measured(*tallies):

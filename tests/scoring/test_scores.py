@@ -54,6 +54,9 @@ def test_the_headline_is_the_final_rendering_with_categories_weighted_equally(tm
     summary = planted(tmp_path, {"a": [[10, 90, 30], [50], [20, 40]], "b": [[60, 80]]})
     assert summary["score"] == pytest.approx((40 + 80) / 2)
     assert [turn["score"] for turn in summary["by_turn"]] == pytest.approx([130 / 3, 70, 60])
+    assert summary["measures"].pop("mean_turn") == pytest.approx(
+        ((130 + 150 + 100) / 9 + 220 / 3) / 2
+    )
     assert summary["measures"] == pytest.approx(
         {"first_turn": 130 / 3, "gain": 50 / 3, "best_turn": 70, "turns_used": 2, "share_played": 1}
     )

@@ -76,7 +76,9 @@ def crossed(aligned: AlignedRuns, game: Game[Any]) -> Crossed | Unanswered:
 
 def own_measures(aligned: AlignedRuns, game: Game[Any]) -> Measures:
     values: dict[str, dict[str, Estimate]] = {}
-    tables: dict[str, dict[str, list[dict[str, Any]]]] = {b.name: {} for b in game.breakdowns}
+    tables: dict[str, dict[str, list[dict[str, Any]]]] = {
+        b.name: {} for b in game.presentation.breakdowns
+    }
     for condition in aligned.conditions:
         label = aligned.label(condition)
         targets = zip(aligned.categories, condition.episodes, strict=True)
@@ -97,13 +99,15 @@ def _same_players(aligned: AlignedRuns, one: Condition, other: Condition) -> boo
 
 
 def _changes(aligned: AlignedRuns, game: Game[Any]) -> list[Change]:
-    references = [c for c in aligned.conditions if game.reference.items() <= c.levels.items()]
+    references = [
+        c for c in aligned.conditions if game.analyses.reference.items() <= c.levels.items()
+    ]
     pairs = [
         (condition, reference)
         for reference in references
         for condition in aligned.conditions
         if condition not in references
-        and set(condition.differs_in(reference)) <= game.reference.keys()
+        and set(condition.differs_in(reference)) <= game.analyses.reference.keys()
     ]
     tested = differences([a.final - b.final for a, b in pairs], aligned.strata)
     return [

@@ -1,37 +1,51 @@
 """The grounding game, assembled."""
 
+from pathlib import Path
+
 from irg_bench.games.game import Game, Role
 from irg_bench.games.grounding import hawkins, measures, own_images, rounds, rules, view
 from irg_bench.games.grounding.baselines import players
-from irg_bench.games.grounding.requests import PROMPTS
 from irg_bench.games.grounding.settings import GroundingSettings
+from irg_bench.games.presentation import Analyses, Presentation, Ranking
+from irg_bench.games.prompts import Prompts
 from irg_bench.games.tracks import Track
-from irg_bench.io.files import digest
 
 GAME = Game(
     name="grounding",
-    about="A matcher must find the picture that a director means among similar candidates, "
-    "and the score is the percentage of targets chosen correctly.",
     tracks=(Track(config="grounding", about="Generated sets of similar pictures."),),
     roles={
-        "director": Role("chat", "scripted", players.DIRECTORS),
-        "matcher": Role("chat", "hf:HuggingFaceTB/SmolVLM-256M-Instruct", players.MATCHERS),
+        "director": Role(
+            "chat",
+            "scripted",
+            players.DIRECTORS,
+            help="Knows the target and answers the matcher's questions.",
+        ),
+        "matcher": Role(
+            "chat",
+            "hf:HuggingFaceTB/SmolVLM-256M-Instruct",
+            players.MATCHERS,
+            help="Must find each target among the candidates.",
+        ),
     },
     settings=GroundingSettings,
-    prompts_hash=digest([rules.RULES_VERSION, PROMPTS]),
-    measure_labels=measures.LABELS,
-    play=rules.play,
+    prompts=Prompts.read(Path(__file__).parent / "prompts"),
+    version=rules.RULES_VERSION,
+    rules=rules.play,
     most_calls=rules.most_calls,
     measure=measures.measure,
-    view=view.view,
-    frame=300,
-    by_turn_note="Targets that ended right and took at most this many of the matcher's turns.",
-    pooled=measures.pooled,
-    breakdowns=measures.BREAKDOWNS,
     idle=rules.idle,
     reader=lambda path: hawkins.read(path) or own_images.read(path),
     check=rounds.check,
-    table_settings=("protocol",),
-    table_roles=("director",),
-    reference={"protocol": "static"},
+    presentation=Presentation(
+        about="A matcher must find the picture that a director means among similar candidates, "
+        "and the score is the percentage of targets chosen correctly.",
+        view=view.view,
+        frame=300,
+        by_turn_note="Targets that ended right and took at most this many of the matcher's turns.",
+        measure_labels=measures.LABELS,
+        pooled=measures.pooled,
+        breakdowns=measures.BREAKDOWNS,
+    ),
+    analyses=Analyses(reference={"protocol": "static"}),
+    ranking=Ranking(table_settings=("protocol",), table_roles=("director",)),
 )

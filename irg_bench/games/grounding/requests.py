@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from PIL.Image import Image
 
@@ -10,12 +9,8 @@ from irg_bench.games.asking import ATTEMPTS
 from irg_bench.games.grounding.replies import Move
 from irg_bench.games.grounding.settings import GroundingSettings
 from irg_bench.games.grounding.utterances import MAX_WORDS
+from irg_bench.games.prompts import Prompts
 from irg_bench.messages import ChatRequest, Message
-
-PROMPTS = {
-    path.stem: path.read_text(encoding="utf-8").strip()
-    for path in (Path(__file__).parent / "prompts").glob("*.txt")
-}
 
 
 @dataclass
@@ -25,6 +20,7 @@ class MatcherChat:
     It only grows at its end, so that providers can cache all but the latest message.
     """
 
+    prompts: Prompts
     settings: GroundingSettings
     _messages: list[Message] = field(default_factory=list)
     _unanswered: list[str | Image] = field(default_factory=list)
@@ -58,46 +54,52 @@ class MatcherChat:
         self._unanswered = []
 
     def request(self, seed: int, attempt: int, problem: str) -> ChatRequest:
-        latest = Message("user", (*self._latest().content, *_again(attempt, problem)))
+        latest = Message("user", (*self._latest().content, *_again(self.prompts, attempt, problem)))
         return ChatRequest(messages=(*self._messages, latest), seed=seed)
 
     def _latest(self) -> Message:
         return Message("user", tuple(self._unanswered))
 
     def _tell(self, prompt: str, **values: object) -> None:
-        text = PROMPTS[prompt].format(**values)
+        text = self.prompts(prompt, **values)
         if self._unanswered and isinstance(self._unanswered[-1], str):
             text = f"{self._unanswered.pop()}\n\n{text}"
         self._unanswered.append(text)
 
 
-def describing(target: Image, sheet: Image, dialogue: Sequence[str]) -> tuple[str | Image, ...]:
+def describing(
+    prompts: Prompts, target: Image, sheet: Image, dialogue: Sequence[str]
+) -> tuple[str | Image, ...]:
     """`sheet` has the candidates in an order of the director's own, with no numbers."""
-    task = PROMPTS["describe"].format(words=MAX_WORDS)
-    return PROMPTS["director"], target, PROMPTS["others"], sheet, _so_far(dialogue) + task
+    task = prompts("describe", words=MAX_WORDS)
+    return prompts("director"), target, prompts("others"), sheet, _so_far(prompts, dialogue) + task
 
 
 def answering(
-    target: Image, description: str, dialogue: Sequence[str], question: str, yes_or_no: bool
+    prompts: Prompts,
+    target: Image,
+    description: str,
+    dialogue: Sequence[str],
+    question: str,
+    yes_or_no: bool,
 ) -> tuple[str | Image, ...]:
-    held = PROMPTS["held"].format(description=description)
-    task = PROMPTS["answer_none" if yes_or_no else "answer"]
-    asked = task.format(question=question, words=MAX_WORDS)
-    return PROMPTS["director"], target, f"{held}\n\n{_so_far(dialogue)}{asked}"
+    held = prompts("held", description=description)
+    asked = prompts("answer_none" if yes_or_no else "answer", question=question, words=MAX_WORDS)
+    return prompts("director"), target, f"{held}\n\n{_so_far(prompts, dialogue)}{asked}"
 
 
 def director_request(
-    content: Sequence[str | Image], seed: int, attempt: int, problem: str
+    prompts: Prompts, content: Sequence[str | Image], seed: int, attempt: int, problem: str
 ) -> ChatRequest:
     return ChatRequest(
-        messages=(Message("user", (*content, *_again(attempt, problem))),), seed=seed
+        messages=(Message("user", (*content, *_again(prompts, attempt, problem))),), seed=seed
     )
 
 
-def _so_far(dialogue: Sequence[str]) -> str:
-    return PROMPTS["so_far"].format(dialogue="\n".join(dialogue)) + "\n\n" if dialogue else ""
+def _so_far(prompts: Prompts, dialogue: Sequence[str]) -> str:
+    return prompts("so_far", dialogue="\n".join(dialogue)) + "\n\n" if dialogue else ""
 
 
-def _again(attempt: int, problem: str) -> tuple[str, ...]:
-    text = PROMPTS["again"].format(problem=problem, attempt=attempt + 1, attempts=ATTEMPTS)
+def _again(prompts: Prompts, attempt: int, problem: str) -> tuple[str, ...]:
+    text = prompts("again", problem=problem, attempt=attempt + 1, attempts=ATTEMPTS)
     return (f"\n{text}",) if problem else ()

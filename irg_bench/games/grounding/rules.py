@@ -18,6 +18,7 @@ from irg_bench.games.grounding.hints import least_distinguishing
 from irg_bench.games.grounding.replies import Move, read_move
 from irg_bench.games.grounding.rounds import Deal, Item, Round, deals, read_round, shuffled
 from irg_bench.games.grounding.settings import GroundingSettings
+from irg_bench.games.prompts import Prompts
 from irg_bench.messages import Reply, visible_text
 from irg_bench.targets.target import Target
 
@@ -31,35 +32,42 @@ T = TypeVar("T")
 _Asking: TypeAlias = Generator[Call, Reply, T]
 
 
-def play(target: Target, settings: GroundingSettings, seed: int) -> Play:
+def play(target: Target, settings: GroundingSettings, seed: int, prompts: Prompts) -> Play:
     round = read_round(target.spec)
-    table = _Table(round, target.load_images(), settings, seed, requests.MatcherChat(settings))
+    state = _EpisodeState(
+        round,
+        target.load_images(),
+        settings,
+        seed,
+        prompts,
+        requests.MatcherChat(prompts, settings),
+    )
     forfeits = 0
     for deal in deals(round, settings.rounds, seed):
-        table.lay_out(deal)
+        state.lay_out(deal)
         for ordinal, place in enumerate(deal.order, 1):
-            chose = yield from _find(table, ordinal, round.items(deal.number)[place])
+            chose = yield from _find(state, ordinal, round.items(deal.number)[place])
             forfeits = 0 if chose else forfeits + 1
             if forfeits == _FORFEITS_IN_A_ROW:
-                return table.ending(f" It lost {forfeits} targets in a row, which ends an episode.")
-    return table.ending()
+                return state.ending(f" It lost {forfeits} targets in a row, which ends an episode.")
+    return state.ending()
 
 
-def _find(table: "_Table", ordinal: int, item: Item) -> _Asking[bool]:
+def _find(state: "_EpisodeState", ordinal: int, item: Item) -> _Asking[bool]:
     """The dialogue about one target. False if the matcher forfeits it."""
     description = item.description
-    if table.settings.descriptions == "model":
-        description = yield from table.describe(item)
-    said = table.opening(item, description)
+    if state.settings.descriptions == "model":
+        description = yield from state.describe(item)
+    said = state.opening(item, description)
     exchanges: list[tuple[str, str]] = []
     question = ""
     while True:  # `_allowed` refuses a question once they are used up
         exchanges.append((question, said))
-        table.remember(item, question, said)
-        move = yield from table.match(ordinal, exchanges)
+        state.remember(item, question, said)
+        move = yield from state.match(ordinal, exchanges)
         if move is None or not (question := move.utterance):
             return move is not None
-        said = yield from table.answer(item, description, question)
+        said = yield from state.answer(item, description, question)
 
 
 def most_calls(target: Target, settings: GroundingSettings) -> dict[str, tuple[int, int]]:
@@ -77,13 +85,14 @@ def idle(settings: GroundingSettings) -> tuple[str, ...]:
 
 
 @dataclass
-class _Table:
+class _EpisodeState:
     """An episode in progress, and how each role is asked for its move."""
 
     round: Round
     pictures: Sequence[Image]
     settings: GroundingSettings
     seed: int
+    prompts: Prompts
     chat: requests.MatcherChat
     turns: list[Turn] = field(default_factory=list)
     failures: list[GaveUp] = field(default_factory=list)
@@ -118,7 +127,9 @@ class _Table:
 
     def describe(self, item: Item) -> _Asking[str]:
         dialogue = self.dialogues[item.candidate]
-        content = requests.describing(self.pictures[item.candidate], self._sheet, dialogue)
+        content = requests.describing(
+            self.prompts, self.pictures[item.candidate], self._sheet, dialogue
+        )
         facts = self._director_facts(item, None)
         said = yield from self._direct(content, facts, utterances.within_limit)
         return said or item.description
@@ -126,7 +137,9 @@ class _Table:
     def answer(self, item: Item, description: str, question: str) -> _Asking[str]:
         picture, dialogue = self.pictures[item.candidate], self.dialogues[item.candidate]
         yes_or_no = self.settings.protocol == "none"
-        content = requests.answering(picture, description, dialogue, question, yes_or_no)
+        content = requests.answering(
+            self.prompts, picture, description, dialogue, question, yes_or_no
+        )
         passed_on = utterances.verdict if yes_or_no else utterances.within_limit
         said = yield from self._direct(content, self._director_facts(item, question), passed_on)
         return said or utterances.UNCLEAR
@@ -212,7 +225,7 @@ class _Table:
 
         def call(attempt: int, problem: str) -> Call:
             seed = derive_seed(self.seed, "director", len(self.turns), attempt)
-            request = requests.director_request(content, seed, attempt, problem)
+            request = requests.director_request(self.prompts, content, seed, attempt, problem)
             return Call("director", request, (*self.turns,), facts)
 
         def problem_with(reply: Reply) -> str:

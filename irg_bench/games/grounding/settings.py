@@ -4,17 +4,23 @@ from typing import Literal
 
 from pydantic import Field
 
-from irg_bench.games.game import Settings
+from irg_bench.games.settings import Settings
 
 
 class GroundingSettings(Settings):
-    protocol: Literal["static", "full", "partial", "none"] = "static"
-    #: Turns a target in which the matcher may ask. A forced choice follows the last.
-    max_turns: int = Field(default=10, ge=1, le=100)
-    #: `model` has the director write each description, in place of the stored one.
-    descriptions: Literal["stored", "model"] = "stored"
-    #: How often the same two players go through the same candidates.
-    rounds: int = Field(default=1, ge=1, le=10)
+    protocol: Literal["static", "full", "partial", "none"] = Field(
+        default="static",
+        description="What the matcher is told first. Under static it cannot ask questions.",
+    )
+    max_turns: int = Field(
+        default=10, ge=1, le=100, description="Questions a target, before a forced choice."
+    )
+    descriptions: Literal["stored", "model"] = Field(
+        default="stored", description="With model, the director writes each description."
+    )
+    rounds: int = Field(
+        default=1, ge=1, le=10, description="How often the same two players play each set."
+    )
 
     @property
     def questions(self) -> int:

@@ -7,10 +7,10 @@ from typing import TypeAlias
 from PIL import Image
 
 from irg_bench.games.episode import Episode
-from irg_bench.games.game import Panel
 from irg_bench.games.grounding.grid import draw_cells, draw_grid
 from irg_bench.games.grounding.record import Search, played_rounds
 from irg_bench.games.lettering import write
+from irg_bench.games.presentation import Panel
 
 _Load: TypeAlias = Callable[[str], Image.Image]
 _BANNER = 44
@@ -57,7 +57,7 @@ def view(episode: Episode) -> list[Panel]:
         right = f"{sum(s.right for s in played.searches)} of {len(played.searches)} right"
         grid = _Grid(images, played.reached)
         text = right if played.reached and episode.finished else ""
-        panels.append(Panel(f"{prefix}Candidates", grid, text, credit))
+        panels.append(Panel(f"{prefix}Candidates", grid, text, credit, reference=True))
         for ordinal, search in enumerate(played.searches, 1):
             # While an episode can still be resumed, a target with no choice is not yet wrong.
             if search.choice or episode.finished:

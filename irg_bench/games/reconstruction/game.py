@@ -1,17 +1,17 @@
 """The reconstruction game, assembled."""
 
+from pathlib import Path
+
 from irg_bench.games.game import Game, Role
+from irg_bench.games.presentation import Analyses, Control, Presentation, Ranking
+from irg_bench.games.prompts import Prompts
 from irg_bench.games.reconstruction import measures, rules
 from irg_bench.games.reconstruction.baselines import players
-from irg_bench.games.reconstruction.requests import PROMPTS
 from irg_bench.games.reconstruction.settings import ReconstructionSettings
 from irg_bench.games.tracks import Track
-from irg_bench.io.files import digest
 
 GAME = Game(
     name="reconstruction",
-    about="A describer talks an image generator into redrawing a picture that it cannot see, "
-    "and a judge scores the last rendering from 0 (unrelated) to 100 (identical).",
     tracks=(
         Track(
             config="targets",
@@ -27,17 +27,41 @@ GAME = Game(
         ),
     ),
     roles={
-        "describer": Role("chat", "hf:HuggingFaceTB/SmolVLM-256M-Instruct", players.DESCRIBERS),
-        "generator": Role("draw", "sketch", players.GENERATORS),
+        "describer": Role(
+            "chat",
+            "hf:HuggingFaceTB/SmolVLM-256M-Instruct",
+            players.DESCRIBERS,
+            help="Sees the target and instructs the generator.",
+        ),
+        "generator": Role(
+            "draw",
+            "sketch",
+            players.GENERATORS,
+            help="Draws from the describer's words, and never sees the target.",
+        ),
     },
     settings=ReconstructionSettings,
-    prompts_hash=digest([rules.RULES_VERSION, PROMPTS]),
-    measure_labels=measures.LABELS,
-    play=rules.play,
+    prompts=Prompts.read(Path(__file__).parent / "prompts"),
+    version=rules.RULES_VERSION,
+    rules=rules.play,
     most_calls=rules.most_calls,
-    comparisons=measures.comparisons,
+    renderings=measures.renderings,
     measure=measures.measure,
-    view=measures.view,
-    by_turn_note="An episode that has ended keeps its last score.",
-    open_settings=("mode",),
+    presentation=Presentation(
+        about="A describer talks an image generator into redrawing a picture that it cannot see, "
+        "and a judge scores the last rendering from 0 (unrelated) to 100 (identical).",
+        view=measures.view,
+        measure_labels=measures.LABELS,
+    ),
+    analyses=Analyses(
+        refines=True,
+        budget="budget",
+        control="control",
+        controls=(
+            Control("blind"),
+            Control("redraw", corrects=False, resamples=True),
+            Control("one-message", corrects=False),
+        ),
+    ),
+    ranking=Ranking(open_settings=("mode",)),
 )

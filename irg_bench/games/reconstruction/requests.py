@@ -1,21 +1,17 @@
 """What each role is shown, worded by the files in `prompts/`."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from PIL.Image import Image
 
 from irg_bench.games.asking import ATTEMPTS
+from irg_bench.games.prompts import Prompts
 from irg_bench.games.reconstruction.settings import ReconstructionSettings
 from irg_bench.messages import ChatRequest, DrawRequest, Message, Reply
 
-PROMPTS = {
-    path.stem: path.read_text(encoding="utf-8").strip()
-    for path in (Path(__file__).parent / "prompts").glob("*.txt")
-}
-
 
 def describer_request(
+    prompts: Prompts,
     target: Image,
     instructions: Sequence[str],
     latest: Image | None,
@@ -27,27 +23,28 @@ def describer_request(
     """The dialogue so far, with the target at its start and the latest rendering at its end."""
     budget = settings.message_budget
     words = max(1, budget * 3 // 4)
-    opening = PROMPTS["opening"].format(max_turns=settings.renderings, budget=budget, words=words)
-    mode = PROMPTS[f"mode_{settings.mode}"]
-    messages = [Message("user", (opening, target, PROMPTS["describe"]))]
+    opening = prompts("opening", max_turns=settings.renderings, budget=budget, words=words)
+    mode = prompts(f"mode_{settings.mode}")
+    messages = [Message("user", (opening, target, prompts("describe")))]
     for turn, instruction in enumerate(instructions, 1):
         messages.append(Message("assistant", (instruction,)))
         if turn < len(instructions):
-            messages.append(Message("user", (PROMPTS["earlier"].format(turn=turn),)))
+            messages.append(Message("user", (prompts("earlier", turn=turn),)))
         elif latest is None or settings.control == "blind":
-            blind = PROMPTS["blind"].format(turn=turn, mode=mode, budget=budget)
+            blind = prompts("blind", turn=turn, mode=mode, budget=budget)
             messages.append(Message("user", (blind,)))
         else:
-            correct = PROMPTS["correct"].format(budget=budget)
-            label = PROMPTS["latest"].format(mode=mode, turn=turn)
+            correct = prompts("correct", budget=budget)
+            label = prompts("latest", mode=mode, turn=turn)
             messages.append(Message("user", (label, latest, correct)))
     if problem:
-        again = PROMPTS["again"].format(problem=problem, attempt=attempt + 1, attempts=ATTEMPTS)
+        again = prompts("again", problem=problem, attempt=attempt + 1, attempts=ATTEMPTS)
         messages[-1] = Message("user", (*messages[-1].content, again))
     return ChatRequest(messages=tuple(messages), seed=seed, budget=budget)
 
 
 def generator_request(
+    prompts: Prompts,
     size: tuple[int, int],
     instructions: Sequence[str],
     last: Reply | None,
@@ -62,7 +59,7 @@ def generator_request(
     prompt = instructions[-1]
     if edited is None and len(instructions) > 1:
         corrections = "\n".join(f"{n}. {text}" for n, text in enumerate(instructions[1:], 1))
-        prompt = PROMPTS["regenerate"].format(description=instructions[0], corrections=corrections)
+        prompt = prompts("regenerate", description=instructions[0], corrections=corrections)
     return DrawRequest(
         prompt=prompt,
         previous=edited.image if edited else None,

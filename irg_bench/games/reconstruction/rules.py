@@ -9,6 +9,7 @@ from irg_bench.games.asking import ATTEMPTS, GaveUp, ask, missing_image, missing
 from irg_bench.games.done import is_done, is_mixed
 from irg_bench.games.episode import Ending, Turn
 from irg_bench.games.game import Call, Play, derive_seed
+from irg_bench.games.prompts import Prompts
 from irg_bench.games.reconstruction.requests import describer_request, generator_request
 from irg_bench.games.reconstruction.settings import ReconstructionSettings
 from irg_bench.images import image_hash
@@ -20,20 +21,20 @@ from irg_bench.tokens import count_tokens, cut_to_budget
 RULES_VERSION = 1
 
 
-def play(target: Target, settings: ReconstructionSettings, seed: int) -> Play:
-    table = _Table(target, target.load_images()[0], settings, seed)
-    turns = table.turns
+def play(target: Target, settings: ReconstructionSettings, seed: int, prompts: Prompts) -> Play:
+    state = _EpisodeState(target, target.load_images()[0], settings, seed, prompts)
+    turns = state.turns
     try:
         while len(turns) < settings.renderings:
             if len(turns) < settings.messages:  # under `redraw`, the first message stands
-                said = visible_text((yield from table.describe()).text)
+                said = visible_text((yield from state.describe()).text)
                 if turns and is_done(said):
                     return Ending("done", "The describer said DONE.", tuple(turns))
             instruction = cut_to_budget(said, settings.message_budget)
             message = {"describer": instruction}
             data = {"tokens": count_tokens(instruction), "cut": instruction != said}
             try:
-                rendering = yield from table.draw(instruction)
+                rendering = yield from state.draw(instruction)
             except GaveUp:
                 turns.append(Turn(message, None, data))
                 raise
@@ -49,13 +50,14 @@ def most_calls(target: Target, settings: ReconstructionSettings) -> dict[str, tu
 
 
 @dataclass
-class _Table:
+class _EpisodeState:
     """An episode in progress, and how each role is asked for its move."""
 
     target: Target
     picture: Image
     settings: ReconstructionSettings
     seed: int
+    prompts: Prompts
     turns: list[Turn] = field(default_factory=list)
     last_drawn: Reply | None = None
 
@@ -64,7 +66,14 @@ class _Table:
             latest = self.last_drawn.image if self.last_drawn else None
             seed = derive_seed(self.seed, "describer", len(self.turns), attempt)
             request = describer_request(
-                self.picture, self._instructions(), latest, self.settings, seed, attempt, problem
+                self.prompts,
+                self.picture,
+                self._instructions(),
+                latest,
+                self.settings,
+                seed,
+                attempt,
+                problem,
             )
             facts = {"description": self.target.description}
             return Call("describer", request, tuple(self.turns), facts)
@@ -76,7 +85,13 @@ class _Table:
             seed = derive_seed(self.seed, "generator", len(self.turns), attempt)
             instructions = [*self._instructions(), instruction]
             request = generator_request(
-                self.picture.size, instructions, self.last_drawn, self.settings, seed, problem
+                self.prompts,
+                self.picture.size,
+                instructions,
+                self.last_drawn,
+                self.settings,
+                seed,
+                problem,
             )
             return Call("generator", request, tuple(self.turns))
 

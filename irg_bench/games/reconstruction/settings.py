@@ -4,18 +4,22 @@ from typing import Literal
 
 from pydantic import Field
 
-from irg_bench.games.game import Settings
+from irg_bench.games.settings import Settings
 
 
 class ReconstructionSettings(Settings):
-    max_turns: int = Field(default=10, ge=1, le=100)
-    #: GPT-2 tokens a message. One character can take four, so less could leave nothing.
-    budget: int = Field(default=200, ge=4)
-    mode: Literal["edit", "regenerate"] = "edit"
-    #: Takes the feedback away, so that a gain over turns can be put down to it. `blind`: the
-    #: describer sees no renderings. `redraw`: the first prompt is drawn again with new seeds.
-    #: `one-message`: a single message has the whole dialogue's budget.
-    control: Literal["none", "blind", "redraw", "one-message"] = "none"
+    max_turns: int = Field(default=10, ge=1, le=100, description="Turns a target.")
+    # One character can take four tokens, so a smaller budget could leave nothing.
+    budget: int = Field(default=200, ge=4, description="GPT-2 tokens a message.")
+    mode: Literal["edit", "regenerate"] = Field(
+        default="edit",
+        description="Whether the generator edits its last rendering or draws from scratch.",
+    )
+    control: Literal["none", "blind", "redraw", "one-message"] = Field(
+        default="none",
+        description="Remove the feedback: the describer sees no renderings (blind), the first "
+        "prompt is drawn again (redraw), or one message has the whole budget (one-message).",
+    )
 
     @property
     def renderings(self) -> int:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from PIL.Image import Image
 
 from irg_bench.games.episode import Episode
-from irg_bench.games.game import Panel
+from irg_bench.games.presentation import Panel
 from irg_bench.games.structures import pictures
 from irg_bench.games.structures.board import Board
 from irg_bench.games.structures.differences import error_kinds

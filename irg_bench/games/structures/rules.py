@@ -8,6 +8,7 @@ from irg_bench.games.asking import ATTEMPTS, GaveUp, ask, missing_text, unless_m
 from irg_bench.games.done import says_done
 from irg_bench.games.episode import Ending, Outcome, Turn
 from irg_bench.games.game import Call, Play, derive_seed
+from irg_bench.games.prompts import Prompts
 from irg_bench.games.structures import requests
 from irg_bench.games.structures.arguments import Unreadable
 from irg_bench.games.structures.board import Board, Illegal
@@ -28,33 +29,33 @@ _T = TypeVar("_T")
 _Asking: TypeAlias = Generator[Call, Reply, _T]
 
 
-def play(target: Target, settings: StructuresSettings, seed: int) -> Play:
-    table = _Table(target, board_of(target), settings, seed)
+def play(target: Target, settings: StructuresSettings, seed: int, prompts: Prompts) -> Play:
+    state = _EpisodeState(target, board_of(target), settings, seed, prompts)
     try:
-        outcome, reason = yield from (_alone(table) if settings.alone else _together(table))
+        outcome, reason = yield from (_alone(state) if settings.alone else _together(state))
     except GaveUp as ending:
         outcome, reason = ending.outcome, str(ending)
-    return Ending(outcome, reason, tuple(table.turns))
+    return Ending(outcome, reason, tuple(state.turns))
 
 
-def _together(table: "_Table") -> _Asking[tuple[Outcome, str]]:
+def _together(state: "_EpisodeState") -> _Asking[tuple[Outcome, str]]:
     while True:
-        said = yield from table.instruct()
-        if not table.turns_left or (table.turns and ends(said)):
+        said = yield from state.instruct()
+        if not state.turns_left or (state.turns and ends(said)):
             return _last_word("programmer", said)
-        yield from table.build(said)
-        if table.settings.single_turn:
+        yield from state.build(said)
+        if state.settings.single_turn:
             return "done", "The single turn was played."
 
 
-def _alone(table: "_Table") -> _Asking[tuple[Outcome, str]]:
-    while table.turns_left:
-        answer = yield from table.build(None)
-        if table.settings.single_turn:
+def _alone(state: "_EpisodeState") -> _Asking[tuple[Outcome, str]]:
+    while state.turns_left:
+        answer = yield from state.build(None)
+        if state.settings.single_turn:
             return "done", "The single turn was played."
         if answer.done:
             return "done", "The robot said DONE."
-    return _last_word("robot", (yield from table.instruct()))
+    return _last_word("robot", (yield from state.instruct()))
 
 
 def board_of(target: Target) -> Board:
@@ -75,18 +76,19 @@ def most_calls(target: Target, settings: StructuresSettings) -> dict[str, tuple[
 
 
 @dataclass
-class _Table:
+class _EpisodeState:
     """An episode in progress, and how each role is asked for its move."""
 
     target: Target
     goal: Board
     settings: StructuresSettings
     seed: int
+    prompts: Prompts
     history: History = START
     turns: list[Turn] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self._opening = requests.opening(self.goal, self.settings)
+        self._opening = requests.opening(self.prompts, self.goal, self.settings)
 
     @property
     def turns_left(self) -> int:
@@ -98,7 +100,9 @@ class _Table:
         dialogue = self._dialogue(None)
 
         def call(attempt: int, problem: str) -> Call:
-            return self._call(role, requests.asked_again(dialogue, attempt, problem), attempt)
+            return self._call(
+                role, requests.asked_again(self.prompts, dialogue, attempt, problem), attempt
+            )
 
         # After the last turn no step can be built, so any DONE is clear.
         later = unless_mixed(is_mixed) if self.turns_left else missing_text
@@ -112,7 +116,7 @@ class _Table:
         failures: list[Failure] = []
         try:
             while len(failures) <= RETRIES:
-                messages = [*dialogue, *requests.retries(failures, self.settings)]
+                messages = [*dialogue, *requests.retries(self.prompts, failures, self.settings)]
                 problem = failures[-1].reason if failures else ""
                 call = self._call("robot", messages, len(failures), instruction, problem)
                 reply = yield from _once(call)
@@ -149,8 +153,10 @@ class _Table:
     def _dialogue(self, instruction: str | None) -> list[Message]:
         board = self.history[-1]
         if instruction is None:
-            return requests.with_target(self._opening, self.turns, board, self.settings)
-        return requests.without_target(self.turns, instruction, board, self.settings)
+            return requests.with_target(
+                self.prompts, self._opening, self.turns, board, self.settings
+            )
+        return requests.without_target(self.prompts, self.turns, instruction, board, self.settings)
 
     def _call(
         self,

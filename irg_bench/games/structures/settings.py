@@ -4,15 +4,17 @@ from typing import Literal
 
 from pydantic import Field
 
-from irg_bench.games.game import Settings
+from irg_bench.games.settings import Settings
 
 
 class StructuresSettings(Settings):
-    #: How the target is shown, and the Robot's board beside it.
-    view: Literal["text", "top-down", "layered", "text+top-down", "text+layered"] = "text"
-    #: With one agent, the Robot sees the target and there is no Programmer.
-    agents: int = Field(default=2, ge=1, le=2)
-    max_turns: int = Field(default=15, ge=1, le=100)
+    view: Literal["text", "top-down", "layered", "text+top-down", "text+layered"] = Field(
+        default="text", description="How the target and the robot's board are shown."
+    )
+    agents: int = Field(
+        default=2, ge=1, le=2, description="With 1, the robot sees the target and plays alone."
+    )
+    max_turns: int = Field(default=15, ge=1, le=100, description="Turns a target.")
 
     @property
     def alone(self) -> bool:

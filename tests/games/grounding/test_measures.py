@@ -16,7 +16,9 @@ def table(name, *played):
     totals = Counter()
     for one in played:
         totals.update(one.measurement.counts)
-    [breakdown] = [breakdown for breakdown in GAME.breakdowns if breakdown.name == name]
+    [breakdown] = [
+        breakdown for breakdown in GAME.presentation.breakdowns if breakdown.name == name
+    ]
     return [(row.label, row.value, row.count, row.x) for row in breakdown.rows(totals)]
 
 
@@ -42,9 +44,9 @@ def test_calibration_error_of_a_worked_example():
 def test_calibration_is_pooled_over_episodes_and_not_averaged():
     lucky, unlucky = (stating(*[(right, 50)] * 5) for right in (True, False))
     totals = Counter(lucky.measurement.counts)
-    assert GAME.pooled(totals)["calibration_error"] == 50
+    assert GAME.presentation.pooled(totals)["calibration_error"] == 50
     totals.update(unlucky.measurement.counts)
-    assert GAME.pooled(totals)["calibration_error"] == 0
+    assert GAME.presentation.pooled(totals)["calibration_error"] == 0
 
 
 def test_a_choice_with_no_confidence_is_scored_and_left_out_of_calibration():
@@ -75,7 +77,7 @@ def test_self_repairs_of_a_worked_example():
     assert played.measurement.score == 60
     assert played.measurement.measures["share_revised"] == 0.6
     assert played.measurement.measures["confidence"] == (70 + 10 + 90 + 50) / 4
-    note = GAME.view(played.episode)[2].note
+    note = GAME.presentation.view(played.episode)[2].note
     assert f"Chose {WRONG} with confidence 10: wrong." in note
     assert f"Revised from {RIGHT[1]} to {WRONG} (right → wrong)." in note
 
@@ -89,7 +91,7 @@ def test_questions_and_accuracy_by_turn():
     measures = played.measurement.measures
     assert (measures["questions"], measures["share_chance"]) == (0.6, 0.125)
     assert measures["share_unclear"] == pytest.approx(1 / 3)
-    assert GAME.view(played.episode)[2].text.splitlines() == [
+    assert GAME.presentation.view(played.episode)[2].text.splitlines() == [
         *("Matcher: Is it plain?", "Director: Yes", "Matcher: Is it wet?", "Director: Unclear")
     ]
 
@@ -123,6 +125,6 @@ def test_change_over_rounds():
 def test_the_report_shows_the_grid_that_the_matcher_saw():
     played = stating(*[(True, 50)] * 5)
     stored = {hash: picture(n, (16, 16)) for n, hash in enumerate(played.episode.target_images)}
-    grid, *targets = GAME.view(played.episode)
+    grid, *targets = GAME.presentation.view(played.episode)
     assert grid.image(stored.get) == played.requests("matcher")[0].messages[0].images[0]
     assert len({panel.image for panel in targets}) == 5

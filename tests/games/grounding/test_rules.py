@@ -198,7 +198,7 @@ def test_a_director_that_fails_is_replaced_in_plain_sight(failure):
     assert played.measurement.measures["share_director_failed"] == 0.5
     assert played.episode.outcome in ("refused", "invalid")
     assert "Director's messages replaced: 1" in played.episode.reason
-    assert "The director failed" in GAME.view(played.episode)[1].note
+    assert "The director failed" in GAME.presentation.view(played.episode)[1].note
 
 
 def test_a_director_can_write_the_descriptions_without_seeing_the_stored_ones():
@@ -264,7 +264,7 @@ def test_any_replies_give_a_bounded_game_that_replays(matcher, director, protoco
     by_turn = played.measurement.by_turn
     assert list(by_turn) == sorted(by_turn)
     assert 0 <= by_turn[-1] == played.measurement.score <= 100
-    assert len(GAME.view(played.episode)) == 4
+    assert len(GAME.presentation.view(played.episode)) == 4
 
 
 @pytest.mark.parametrize(

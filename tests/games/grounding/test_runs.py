@@ -36,7 +36,7 @@ def test_a_run_resumes_in_the_middle_of_a_dialogue_and_repeats_no_call(tmp_path)
     for calls in (2, 34):
         part = irg_bench.play(out=tmp_path / "parts", max_calls=calls, **game)
         assert part.score()["score"] is None
-        assert GAME.view(part.episodes[0])
+        assert GAME.presentation.view(part.episodes[0])
     resumed = irg_bench.play(out=tmp_path / "parts", **game)
     assert resumed.episodes == whole.episodes
     assert seeds == uninterrupted

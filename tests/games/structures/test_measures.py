@@ -26,7 +26,7 @@ def totals(*results):
 
 
 def table(name, *results):
-    breakdown = next(one for one in GAME.breakdowns if one.name == name)
+    breakdown = next(one for one in GAME.presentation.breakdowns if one.name == name)
     return {row.label: row.value for row in breakdown.rows(totals(*results)) if row.value}
 
 
@@ -88,13 +88,13 @@ def test_rates_are_pooled_over_episodes():
     results = [
         play("red nut 1 1", ["A."] * (3 if "?" in s[0] else 1) + ["DONE"], s) for s in scripts
     ]
-    assert GAME.pooled(totals(*results)) == {
+    assert GAME.presentation.pooled(totals(*results)) == {
         "share_clarification": 2 / 5,
         "share_recovery": 1 / 2,
         "share_failed_replies": 6 / 14,
         "share_retried": 1 / 2,
     }
-    assert GAME.pooled(totals(results[2]))["share_recovery"] is None
+    assert GAME.presentation.pooled(totals(results[2]))["share_recovery"] is None
 
 
 def test_the_curve_rises_at_the_turn_from_which_the_board_stays_right():
