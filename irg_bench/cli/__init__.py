@@ -10,6 +10,7 @@ import typer
 from irg_bench import __version__
 from irg_bench.cli import dataset, leaderboard
 from irg_bench.cli.compare import compare
+from irg_bench.cli.games import prompts
 from irg_bench.cli.judge import app as judge_app
 from irg_bench.cli.pack import pack
 from irg_bench.cli.publish import publish
@@ -51,6 +52,7 @@ def _options(
 app.command()(run)
 app.command()(score)
 app.command()(report)
+app.command()(prompts)
 app.add_typer(judge_app, name="judge")
 app.command()(compare)
 app.command()(vote)
