@@ -167,3 +167,11 @@ def test_an_edit_uploads_the_previous_rendering_and_says_why_it_asks_again(provi
     assert opened(call.images[0]).tobytes() == RED.tobytes()
     assert call.text.startswith("Bluer.") and "It had no image." in call.text
     assert reply.usage.output_image_tokens == 1000
+
+
+@each(*DRAW)
+@pytest.mark.parametrize("size", [(299, 512), (512, 256)])
+def test_a_target_that_is_not_square_is_drawn_in_about_its_proportions(provider, size):
+    with provider.playing() as (player, _):
+        image = player(DrawRequest(prompt="A map.", size=size)).image
+    assert image.width / image.height == pytest.approx(size[0] / size[1], rel=0.12)

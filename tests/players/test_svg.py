@@ -89,6 +89,37 @@ def test_text_is_drawn_in_any_family_and_unit():
     assert sans < width("font-family='serif'") < width("style='font-family: \"Courier New\"'")
 
 
+def label(words, font):
+    return drawn(document(f"<text y='50' font-size='12' {font}>{words}</text>"), (400, 400))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("named", "family"),
+    [("Times New Roman, serif", "STIXGeneral"), ("STIX", "STIXGeneral"), ("serif", "DejaVu Serif")],
+)
+def test_text_is_as_wide_as_in_the_font_of_the_targets(named, family):
+    from matplotlib.font_manager import FontProperties
+    from matplotlib.textpath import TextPath
+
+    expected = TextPath((0, 0), "Checked mill", 48, FontProperties(family=family)).get_extents()
+    left, _, right, _ = ImageOps.invert(label("Checked mill", f"font-family='{named}'")).getbbox()
+    assert right - left == pytest.approx(expected.width, abs=4)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "font",
+    ["font-family='serif' dx='0 1'", "font-family='Times' font-style='italic' font-weight='bold'"],
+)
+def test_a_missing_glyph_changes_only_itself(font):
+    plain, ticked = label("Checked", font), label("Checked ✓", font)
+    word = ImageOps.invert(plain).getbbox()
+    assert ticked.crop(word) == plain.crop(word)
+    assert ImageOps.invert(ticked).getbbox()[2] > word[2] + 30
+    assert ticked != label("Checked ✗", font)  # and it is no empty box
+
+
 @pytest.mark.parametrize(
     ("reply", "reason"),
     [
@@ -253,3 +284,9 @@ def test_identity_and_billing_are_the_chat_models_with_our_prompts(monkeypatch):
 def test_bad_specs_are_refused(spec, message):
     with pytest.raises(InputError, match=message):
         make_backend(parse_spec(spec), "draw")
+
+
+@pytest.mark.slow
+def test_a_canvas_that_is_not_square_is_filled():
+    image = drawn("<svg><rect y='412' width='299' height='100' fill='red'/></svg>", (299, 512))
+    assert (image.size, ImageOps.invert(image).getbbox()) == ((299, 512), (0, 412, 299, 512))

@@ -42,7 +42,7 @@ def main() -> None:
     _limit(float(sys.argv[1]))
     sys.stdout.buffer.write(STARTED)
     sys.stdout.buffer.flush()
-    job["svg_string"], missed = restyled(job["svg_string"])
+    job["svg_string"], missed = restyled(job["svg_string"], job.pop("faces"))
     if job.pop("whole") and missed:
         print(json.dumps(sorted(missed)), file=sys.stderr)
         sys.exit(INCOMPLETE)

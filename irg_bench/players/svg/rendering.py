@@ -1,21 +1,18 @@
 """Renders SVG in a child process, since nothing else can stop resvg or bound its memory."""
 
-import functools
 import json
 import os
 import signal
 import subprocess
 import sys
 import threading
-from pathlib import Path
-from typing import Any
 from xml.etree import ElementTree
 
 from PIL.Image import Image
 
 from irg_bench.images import load_image
 from irg_bench.players.backend import CallFailed
-from irg_bench.players.svg import child
+from irg_bench.players.svg import child, fonts
 from irg_bench.players.svg.source import UnusableSvg, safe_svg
 
 # A drawing must not run out of time because it shared a core with many others.
@@ -31,9 +28,12 @@ def render(source: str, size: tuple[int, int], timeout: float, *, whole: bool = 
     With `whole`, a drawing is also at fault if a browser would show something that we cannot.
     """
     safe = safe_svg(source, size)
-    job = {"svg_string": safe, "whole": whole, "background": "white", "dpi": 96, **_fonts()}
+    text = _text_in(safe)
     too_slow = UnusableSvg(f"the SVG took more than {timeout:g} s to render")
     try:
+        faces = fonts.faces_with(set(text + text.swapcase()))  # text-transform may change the case
+        job = {"svg_string": safe, "faces": faces, "whole": whole, "background": "white", "dpi": 96}
+        job |= fonts.resvg_options()
         with _CORES:
             # Not multiprocessing: a cluster's daemonic workers may not use it. -P keeps this
             # folder's modules from hiding Python's own, and a new session keeps Ctrl-C away.
@@ -53,7 +53,7 @@ def render(source: str, size: tuple[int, int], timeout: float, *, whole: bool = 
     said = process.stderr.decode(errors="replace").strip()
     if process.returncode in (0, child.INCOMPLETE) and process.stdout:
         missed = json.loads(said.splitlines()[-1]) if process.returncode else []
-        if whole and (absent := _absent_characters(safe)):
+        if whole and (absent := "".join(sorted(c for c in set(text) if faces.get(c) == []))):
             missed.insert(0, f"the characters {absent[:20]} (draw them as shapes)")
         if missed:
             raise UnusableSvg(f"the SVG uses what cannot be drawn here: {', '.join(missed[:6])}")
@@ -68,34 +68,6 @@ def render(source: str, size: tuple[int, int], timeout: float, *, whole: bool = 
     raise UnusableSvg(f"the SVG cannot be rendered: {reason}")
 
 
-def _absent_characters(safe: str) -> str:
+def _text_in(safe: str) -> str:
     root = ElementTree.fromstring(safe)
-    texts = (e for e in root.iter() if e.tag.endswith(("}text", "}tspan", "}textPath")))
-    used = {c for e in texts for part in (e.text, *(kid.tail for kid in e)) for c in part or ""}
-    return "".join(sorted(c for c in used if c.isprintable() and ord(c) not in _characters()))
-
-
-@functools.cache
-def _characters() -> set[int]:
-    from matplotlib.ft2font import FT2Font
-
-    return {code for file in _fonts()["font_files"] for code in FT2Font(file).get_charmap()}
-
-
-@functools.cache
-def _fonts() -> dict[str, Any]:
-    """The same fonts on every machine, so that a score does not depend on where it was drawn."""
-    import matplotlib
-
-    folder = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
-    files = sorted(str(file) for file in folder.glob("DejaVu*.ttf") if "Display" not in file.name)
-    if not files:
-        raise CallFailed("matplotlib's DejaVu fonts are missing, so text would not be drawn.")
-    families = ("font", "serif", "sans_serif", "cursive", "fantasy")
-    return {
-        "skip_system_fonts": True,
-        "font_files": files,
-        "resources_dir": str(folder),
-        "monospace_family": "DejaVu Sans Mono",
-        **{f"{family}_family": "DejaVu Sans" for family in families},
-    }
+    return "".join("".join(e.itertext()) for e in root.iterfind(".//{*}text"))

@@ -13,6 +13,7 @@ from xml.etree.ElementTree import Element
 from cssselect2 import ElementWrapper
 
 from irg_bench.players.svg.cascade import Sheet, Variables
+from irg_bench.players.svg.fonts import borrow_glyphs
 from irg_bench.players.svg.transforms import MOVES, Box, transform
 from irg_bench.players.svg.values import Unsupported, longhands, number, plain, tokens
 
@@ -34,12 +35,15 @@ _TEXT = ("text", "tspan", "textPath")
 _SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 
 
-def restyled(source: str) -> tuple[str, set[str]]:
-    """The drawing for resvg, and what a browser would show that it lacks."""
+def restyled(source: str, faces: dict[str, list[str]]) -> tuple[str, set[str]]:
+    """The drawing for resvg, and what a browser would show that it lacks.
+
+    `faces` is the result of `fonts.faces_with` for its text.
+    """
     root = ElementTree.fromstring(source)
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]
-    styler = _Styler(root)
+    styler = _Styler(root, faces)
     return ElementTree.tostring(styler.document(), encoding="unicode"), styler.missed
 
 
@@ -56,7 +60,8 @@ class _Context:
 
 
 class _Styler:
-    def __init__(self, root: Element) -> None:
+    def __init__(self, root: Element, faces: dict[str, list[str]]) -> None:
+        self._faces = faces
         self.missed: set[str] = set()
         self._root = ElementWrapper.from_xml_root(root)
         self._by_id = {node.id: node for node in reversed(list(self._root.iter_subtree()))}
@@ -89,7 +94,8 @@ class _Styler:
         units = around.units | _font_units(style, around.units, is_root=node.parent is None)
         self._write(new, style, units)
         scaled = around.scaled or bool(re.search("scale|matrix", new.get("transform", "")))
-        context = _Context(units, scaled, variables.values, around.style | style, around.copying)
+        inherited = around.style | {name: v for name, v in style.items() if v != "inherit"}
+        context = _Context(units, scaled, variables.values, inherited, around.copying)
         if around.copying:
             new.attrib.pop("id", None)
         new.extend(self._element(child, context) for child in node)
@@ -97,6 +103,7 @@ class _Styler:
             new.insert(0, self._background(style["background-color"]))
         if new.tag in _TEXT:
             _set_text(new, context.style)
+            borrow_glyphs(new, context.style, self._faces)
         elif new.tag == "use" and context.variables != self._root_variables:
             self._copy_target(new, context)
         self._scale_dashes(new, context.style)

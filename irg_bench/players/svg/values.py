@@ -8,6 +8,8 @@ from typing import Any
 import tinycss2
 from tinycss2.color4 import parse_color
 
+from irg_bench.players.svg.fonts import family_for
+
 PIXELS = {"": 1, "px": 1, "pt": 96 / 72, "pc": 16, "mm": 96 / 25.4, "cm": 96 / 2.54, "in": 96}
 _DEGREES = {"deg": 1, "turn": 360, "rad": 180 / math.pi, "grad": 0.9}
 _PAINTS = {"fill", "stroke", "color", "stop-color", "flood-color", "lighting-color"}
@@ -18,11 +20,6 @@ _FILTERS |= {"invert", "opacity", "saturate", "sepia"}
 _FONT_SIZES = {"xx-small": 9, "x-small": 10, "small": 13, "medium": 16, "large": 18}
 _FONT_SIZES |= {"x-large": 24, "xx-large": 32, "xxx-large": 48}
 _NUMBER = re.compile(r"-?[\d.]+")
-_FAMILIES = {
-    "DejaVu Sans Mono": "mono|courier|consolas|menlo|monaco|code",
-    "DejaVu Sans": "sans|arial|helvetica|verdana|system-ui",
-    "DejaVu Serif": "serif|times|georgia",
-}
 
 
 class Unsupported(Exception):
@@ -45,7 +42,7 @@ def longhands(name: str, value: str) -> dict[str, str]:
 def plain(name: str, value: str, units: dict[str, float]) -> str | None:
     """The value as resvg reads it, or None if a browser would ignore it too."""
     if name == "font-family":
-        return value if value == "inherit" else _family(value)
+        return value if value == "inherit" else family_for(value)
     if name == "font-variant" and value == "small-caps":
         raise Unsupported
     if name == "font-size" and value in _FONT_SIZES:
@@ -111,15 +108,6 @@ def _colour(value: str) -> str | None:
         channels = match.color.convert("srgb").coords()
     parts = (min(max(part or 0, 0), 1) for part in (*channels, colour.alpha))
     return "#" + "".join(f"{round(part * 255):02x}" for part in parts)
-
-
-def _family(families: str) -> str:
-    """Ours for the first family whose kind we know."""
-    for family in families.lower().split(","):
-        for ours, pattern in _FAMILIES.items():
-            if re.search(pattern, family):
-                return ours
-    return "DejaVu Sans"
 
 
 def _font(value: str) -> dict[str, str]:
