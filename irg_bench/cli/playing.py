@@ -13,17 +13,17 @@ from irg_bench.io.terminal import printable
 from irg_bench.report.table import print_plans, print_scores
 from irg_bench.runs.config import read_config
 from irg_bench.runs.folder import RunFolder
+from irg_bench.runs.grid import make_grid, play_grid
 from irg_bench.runs.plan import Limits
 from irg_bench.runs.start import start
-from irg_bench.runs.study import make_study, play_study
 
 
 def play_and_report(config: Path | None, flags: Mapping[str, Any], score: bool, dry: bool) -> None:
     common, cells = read_config(config, flags)
     limits = Limits(common.concurrency, common.max_calls, common.max_cost, common.cluster)
-    study = make_study(common, cells)
+    grid = make_grid(common, cells)
     if dry:
-        plans = [study.plan(cell) for cell in cells]
+        plans = [grid.plan(cell) for cell in cells]
         for plan in plans:
             plan.check_prices(limits)
         print_plans(plans)
@@ -33,9 +33,9 @@ def play_and_report(config: Path | None, flags: Mapping[str, Any], score: bool, 
     out, is_grid = Path(common.out).expanduser().absolute(), bool(cells[0].name)
     try:
         if is_grid:
-            folders, stopped = play_study(study, out, limits, Progress())
+            folders, stopped = play_grid(grid, out, limits, Progress())
         else:
-            folder, stopped = start(study.plan(cells[0]), out, limits, Progress())
+            folder, stopped = start(grid.plan(cells[0]), out, limits, Progress())
             folders = [folder]
         if stopped:
             _leave_undone(f"Stopped. {stopped}")
@@ -52,7 +52,7 @@ def play_and_report(config: Path | None, flags: Mapping[str, Any], score: bool, 
         )
 
 
-def _score_and_report(folders: Sequence[RunFolder], study: Path | None) -> bool:
+def _score_and_report(folders: Sequence[RunFolder], grid: Path | None) -> bool:
     """Returns whether everything was scored."""
     from irg_bench.judges import DEFAULT_JUDGE, get_judge
     from irg_bench.report.page import write_report
@@ -66,15 +66,15 @@ def _score_and_report(folders: Sequence[RunFolder], study: Path | None) -> bool:
             print(f"The episodes are saved, but the judge did not start. {error}", file=sys.stderr)
             return False
         whole = whole and not scores.summary["problems"]
-        if study and folders[1:]:
+        if grid and folders[1:]:
             write_report(folder, scores)
         else:
             print_scores(folder, scores.summary)
             print(f"Report: {write_report(folder, scores).absolute()}")
-    if study and folders[1:]:
+    if grid and folders[1:]:
         from irg_bench.compare import write_comparison
 
-        write_comparison([folder.path for folder in folders], study / "compare.html", Progress())
+        write_comparison([folder.path for folder in folders], grid / "compare.html", Progress())
     return whole
 
 

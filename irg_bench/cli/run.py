@@ -24,6 +24,9 @@ def run(
     game: Annotated[
         str | None, _option("NAME", "reconstruction (the default), structures or grounding.")
     ] = None,
+    track: Annotated[
+        str | None, _option("NAME", "A target set with its settings: standard or frontier.")
+    ] = None,
     describer: Annotated[
         str | None,
         _option(

@@ -2,27 +2,20 @@
 
 import functools
 import threading
-import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from PIL.Image import Image
-
 from irg_bench.games.game import Call
 from irg_bench.images import image_hash
 from irg_bench.io.progress import Progress
-from irg_bench.messages import ChatRequest, Reply, Request, visible_text
-from irg_bench.players.backend import CallFailed, StopRun
+from irg_bench.messages import ChatRequest, Reply, visible_text
+from irg_bench.players.backend import CallFailed
+from irg_bench.players.limits import Attempt, Gate
 from irg_bench.players.player import Player
-from irg_bench.players.retries import with_retries
-from irg_bench.runs.gate import Gate, Stopped
 from irg_bench.runs.log import CallLine, FailureLine, request_hash
 from irg_bench.runs.writer import LogWriter
-
-# So many failed calls in a row by one player are an outage, not bad luck.
-_FAILURES_IN_A_ROW = 20
 
 
 class Caller:
@@ -39,16 +32,18 @@ class Caller:
         self._gate = gate
         self._writer = writer
         self._progress = progress
-        self._failures: Counter[str] = Counter()
         self._models: dict[str, set[str]] = defaultdict(set)
 
     def count(self, line: CallLine | FailureLine) -> None:
-        """Count a call, live or from an earlier start, towards the limits."""
+        """Count a call from an earlier start towards the limits."""
         if isinstance(line, FailureLine):
             if line.billed:
                 self._gate.count(line.role, line.cost)
             return
         self._gate.count(line.role, line.cost_at(self._players[line.role]))
+        self._note_model(line)
+
+    def _note_model(self, line: CallLine) -> None:
         models = self._models[line.role]
         if line.model and line.model not in models:
             models.add(line.model)
@@ -58,25 +53,18 @@ class Caller:
                     f"({', '.join(sorted(models))}). Name a dated snapshot to keep to one."
                 )
 
-    def call(self, number: int, episode_id: str, call: Call) -> Reply:
+    def call(self, number: int, call: Call) -> Reply:
         """Raises `CallFailed` if the episode must end in `error`, `Stopped` if the run stops."""
         player, role, request = self._players[call.role], call.role, call.request
         if player.baseline and isinstance(request, ChatRequest):
             request = replace(request, facts=call.facts)
 
-        def announce(message: str) -> None:
-            self._progress.say(f"{episode_id}, {role}: {message}")
-
         with self._slots[role]:
             try:
-                attempt = functools.partial(self._attempt, number, call, request)
-                reply = with_retries(attempt, player.retry, announce, self._gate.sleep)
+                keep = functools.partial(self._keep, number, call)
+                reply = self._gate.call(role, player, request, keep)
             except CallFailed as error:
-                self._stop_if_hopeless(role, error)
-                if isinstance(error, StopRun):
-                    raise Stopped from error
                 raise CallFailed(f"The {role} failed: {error}") from error
-            self._failures[role] = 0
         for warning in reply.warnings:
             self._progress.say_once(f"Warning from the {role}: {warning}")
         if reply.stop == "length" and visible_text(reply.text):
@@ -86,56 +74,44 @@ class Caller:
             )
         return reply
 
-    def _attempt(self, number: int, call: Call, request: Request) -> Reply:
-        with self._gate.passing(call.role):
-            started = time.monotonic()
-            try:
-                reply = self._players[call.role].attempt(request)
-            except CallFailed as error:
-                if isinstance(error, StopRun):  # before this call's place goes to another
-                    self._stop_if_hopeless(call.role, error)
-                self._keep(number, self._failure_line(call.role, error))
-                raise
-            self._keep(number, self._line(call, reply, time.monotonic() - started), reply.image)
-            return reply
-
-    def _keep(self, number: int, line: CallLine | FailureLine, image: Image | None = None) -> None:
-        self._writer.append(number, [line], image)
-        self.count(line)
+    def _keep(self, number: int, call: Call, attempt: Attempt) -> None:
+        if attempt.reply and not attempt.error:
+            line = _call_line(call, attempt.reply, attempt)
+            self._writer.append(number, [line], attempt.reply.image)
+            self._note_model(line)
+        else:
+            self._writer.append(number, [_failure_line(call.role, attempt)])
         if self._writer.disk_full:
             self._gate.close("The disk is full. Free some space.")
 
-    def _failure_line(self, role: str, error: CallFailed) -> FailureLine:
-        line = FailureLine(role=role, message=str(error), time=_now())
-        if error.billed is None:
-            return line
-        cost = self._players[role].cost(error.billed.usage, answered=True)
-        return line.model_copy(update={"billed": True, "text": error.billed.text, "cost": cost})
 
-    def _stop_if_hopeless(self, role: str, error: CallFailed) -> None:
-        self._failures[role] += 1
-        if isinstance(error, StopRun):
-            self._gate.close(f"The {role} cannot go on: {error}")
-        elif self._failures[role] >= _FAILURES_IN_A_ROW:
-            self._gate.close(f"The {role} failed {_FAILURES_IN_A_ROW} calls in a row: {error}")
+def _failure_line(role: str, attempt: Attempt) -> FailureLine:
+    return FailureLine(
+        role=role,
+        message=str(attempt.error),
+        time=_now(),
+        billed=attempt.reply is not None,
+        text=attempt.reply.text if attempt.reply else "",
+        cost=attempt.cost,
+    )
 
-    def _line(self, call: Call, reply: Reply, latency: float) -> CallLine:
-        answered = bool(reply.text or reply.image)
-        return CallLine(
-            role=call.role,
-            request=request_hash(call.request),
-            text=reply.text,
-            reasoning=reply.reasoning,
-            image=image_hash(reply.image) if reply.image else None,
-            stop=reply.stop,
-            detail=reply.detail,
-            model=reply.model,
-            warnings=reply.warnings,
-            usage=reply.usage,
-            latency=round(latency, 3),
-            cost=self._players[call.role].cost(reply.usage, answered=answered),
-            time=_now(),
-        )
+
+def _call_line(call: Call, reply: Reply, attempt: Attempt) -> CallLine:
+    return CallLine(
+        role=call.role,
+        request=request_hash(call.request),
+        text=reply.text,
+        reasoning=reply.reasoning,
+        image=image_hash(reply.image) if reply.image else None,
+        stop=reply.stop,
+        detail=reply.detail,
+        model=reply.model,
+        warnings=reply.warnings,
+        usage=reply.usage,
+        latency=round(attempt.seconds, 3),
+        cost=attempt.cost,
+        time=_now(),
+    )
 
 
 def _now() -> str:

@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from irg_bench.errors import InputError, unknown
 from irg_bench.games.game import Game
 from irg_bench.games.registry import GAMES, get_game
+from irg_bench.games.tracks import Track
 from irg_bench.io.toml_files import read_toml
 from irg_bench.players.specs import parse_spec
 
@@ -25,6 +26,7 @@ class Common(BaseModel):
 
     out: str | None = None
     game: str = "reconstruction"
+    track: str | None = None
     targets: str | None = None
     split: str | None = None
     category: list[str] | str = []
@@ -41,7 +43,7 @@ class Common(BaseModel):
 class Cell:
     """One run of a grid."""
 
-    #: Its folder within the study's; "" when there is no grid.
+    #: Its folder within the grid's; "" when there is no grid.
     name: str
     players: Mapping[str, str]
     settings: Mapping[str, Any]
@@ -64,6 +66,7 @@ def read_config(path: Path | None, flags: Mapping[str, Any]) -> tuple[Common, li
         raise InputError(
             f"{path}: {first['loc'][0]} cannot be {first['input']!r}. {first['msg']}."
         ) from None
+    track = game.track(common.track)
     crossed = {name: value for name, value in given.items() if name not in Common.model_fields}
     # Judged by the file, so that a flag which narrows a grid still plays in the grid's folders.
     is_grid = common.repeats or any(
@@ -85,14 +88,14 @@ def read_config(path: Path | None, flags: Mapping[str, Any]) -> tuple[Common, li
     for players, values, seed in itertools.islice(grid, _MOST_RUNS + 1):
         chosen = dict(zip(settings, values, strict=True))
         # A single run is told of a player that it names in vain. In a grid, that is no mistake.
-        idle = game.idle(game.settings.of(chosen))
+        idle = game.idle(game.settings_on(track, chosen))
         cast = {
             role: player
             for role, player in zip(roles, players, strict=True)
             if role not in idle or (role in given and not is_grid)
         }
         labels = [label for label, _ in cast.values()]
-        name = _folder_name(labels, game, chosen, seed) if is_grid else ""
+        name = _folder_name(labels, game, track, chosen, seed) if is_grid else ""
         if (players, name.lower()) in asked:
             raise InputError(f"{path} asks for the run {name} twice. Remove the repeated value.")
         asked.add((players, name.lower()))
@@ -176,8 +179,12 @@ def _label(spec: str, table: object) -> str:
     return next(iter(exact or same_model), name.split("/")[-1])
 
 
-def _folder_name(labels: list[str], game: Game[Any], settings: Mapping[str, Any], seed: int) -> str:
+def _folder_name(
+    labels: list[str], game: Game[Any], track: Track, settings: Mapping[str, Any], seed: int
+) -> str:
     """Defaults are left out, so a name stays the same when the grid gains another setting."""
-    unusual = game.settings.of(settings).model_dump(exclude_defaults=True)
+    standard = game.settings_on(track).model_dump()
+    given = game.settings_on(track, settings).model_dump()
+    unusual = {name: value for name, value in given.items() if value != standard[name]}
     parts = [f"{name}-{value}" for name, value in unusual.items()] + [f"seed-{seed}"] * (seed != 0)
     return "+".join([*labels, *parts])

@@ -1,6 +1,6 @@
 """The one driver for every game: logged replies first, then live ones, each on disk at once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Protocol
 
 from PIL.Image import Image
@@ -10,6 +10,14 @@ from irg_bench.games.episode import Ending, Turn
 from irg_bench.games.game import Call, Play
 from irg_bench.messages import Reply
 from irg_bench.runs.log import CallLine, Log, request_hash
+
+
+class LogMismatch(InputError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The log holds a reply to a request that the game does not make. It was edited, "
+            "or written by an irg-bench release with other rules."
+        )
 
 
 class Live(Protocol):
@@ -33,13 +41,20 @@ def drive(play: Play, log: Log, load: Callable[[str], Image], live: Live) -> End
             kept = len(step.turns)
         line = next(logged, None)
         if line and not _answers(line, step):
-            raise InputError(
-                "The log holds a reply to a request that the game does not make. It was edited, "
-                "or written by an irg-bench release with other rules."
-            )
+            raise LogMismatch
         if isinstance(step, Ending):
             return step
         step = _advance(play, line.reply(load) if line else live.answer(step))
+
+
+def replayed(play: Play, log: Log, load: Callable[[str], Image]) -> Iterator[tuple[Call, Reply]]:
+    """Each logged reply, with the call that it answered."""
+    reply = None
+    for line in log.calls:
+        step = _advance(play, reply)
+        if isinstance(step, Ending) or not _answers(line, step):
+            raise LogMismatch
+        yield step, (reply := line.reply(load))
 
 
 def _advance(play: Play, reply: Reply | None) -> Call | Ending:

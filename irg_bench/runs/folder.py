@@ -20,7 +20,7 @@ from pydantic import BaseModel, ValidationError
 
 from irg_bench.errors import InputError, check_format_version
 from irg_bench.games.episode import Episode
-from irg_bench.games.game import Game
+from irg_bench.games.game import Game, Play, derive_seed
 from irg_bench.games.registry import get_game
 from irg_bench.images import ImageError, image_hash, load_image
 from irg_bench.io.files import digest, read_lines
@@ -98,6 +98,11 @@ class RunFolder:
             **line.model_dump(exclude={"images"}),
             load_images=lambda: tuple(map(self.image, line.images)),
         )
+
+    def play(self, number: int) -> Play:
+        """Episode `number` of the game, at its start."""
+        target, settings = self.target(number), self.game.settings.of(self.manifest.settings)
+        return self.game.play(target, settings, derive_seed(self.manifest.seed, target.id))
 
     def log_path(self, number: int) -> Path:
         return self.path / "episodes" / f"{number:05d}.jsonl"

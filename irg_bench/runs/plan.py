@@ -1,6 +1,5 @@
 """What a run will be, checked as far as is possible without a key, weights or a folder."""
 
-import math
 import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -13,6 +12,7 @@ from irg_bench.errors import InputError, unknown
 from irg_bench.games.game import Game
 from irg_bench.games.registry import get_game
 from irg_bench.games.settings import Settings
+from irg_bench.players.limits import check_limits, require_price
 from irg_bench.players.player import Player, PlayerSource, make_player
 from irg_bench.runs.folder import ids_hash
 from irg_bench.runs.manifest import Dataset, Manifest, Selection
@@ -22,7 +22,7 @@ from irg_bench.targets.target import Target, TargetSet
 
 @dataclass(frozen=True)
 class Limits:
-    """How a run may use the machine and the purse. These may change when it resumes."""
+    """Concurrency, call and cost limits. These may change when a run resumes."""
 
     concurrency: int | None = None
     max_calls: int | None = None
@@ -31,9 +31,7 @@ class Limits:
 
     def __post_init__(self) -> None:
         _check_whole("--concurrency", self.concurrency, least=1)
-        _check_whole("--max-calls", self.max_calls, least=0)
-        if self.max_cost is not None and not 0 <= self.max_cost < math.inf:
-            raise InputError(f"--max-cost must be 0 or more dollars, not {self.max_cost}.")
+        check_limits(self.max_calls, self.max_cost)
 
 
 @dataclass(frozen=True)
@@ -72,21 +70,9 @@ class Plan:
         return {role: (usual[role], worst[role]) for role in self.players}
 
     def check_prices(self, limits: Limits) -> None:
-        for role, player in self.players.items():
-            if limits.max_cost is None:
-                return
-            if player.spec.backend == "python" and player.free and not player.own_prices:
-                warnings.warn(
-                    f"The cost limit counts the {role}, {player.spec.name}, as free. To price it, "
-                    "give it as python:module:name with price. options; or limit the calls.",
-                    stacklevel=2,
-                )
-            if player.price is None:
-                raise InputError(
-                    f"--max-cost needs the price of the {role}, {player.spec.name}, which is not "
-                    "known. Add price.input= and price.output= (dollars a million tokens) or "
-                    "price.image= (dollars a picture) to its spec."
-                )
+        if limits.max_cost is not None:
+            for role, player in self.players.items():
+                require_price(role, player)
 
 
 def make_plan(
@@ -94,6 +80,7 @@ def make_plan(
     sources: Mapping[str, PlayerSource | None],
     settings: Mapping[str, Any],
     *,
+    track: str | None = None,
     targets: Any,
     split: str | None,
     categories: Sequence[str],
@@ -101,7 +88,8 @@ def make_plan(
     seed: int,
 ) -> Plan:
     game = get_game(game_name)
-    checked = game.settings.of(settings)
+    on_track = game.track(track)
+    checked = game.settings_on(on_track, settings)
     _check_whole("--limit", limit, least=1)
     _check_whole("--seed", seed, least=0)
     given = {role: source for role, source in sources.items() if source is not None}
@@ -113,7 +101,9 @@ def make_plan(
         name: make_player(given.get(name, role.default), role.kind, role.baselines)
         for name, role in game.cast(checked).items()
     }
-    found = targets if isinstance(targets, TargetSet) else game.load_targets(targets, split)
+    found = targets
+    if not isinstance(found, TargetSet):
+        found = game.load_targets(targets, split, on_track)
     chosen = select(found.targets, categories, limit)
     for target in chosen:
         game.check(target, checked)

@@ -2,25 +2,23 @@
 
 import contextlib
 import threading
-from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from irg_bench.errors import InputError
 from irg_bench.games.asking import ATTEMPTS
 from irg_bench.games.episode import Ending, Turn
-from irg_bench.games.game import Call, derive_seed
+from irg_bench.games.game import Call
 from irg_bench.io.progress import Progress
 from irg_bench.messages import Reply
 from irg_bench.players.backend import CallFailed
+from irg_bench.players.limits import Gate
 from irg_bench.players.player import Player
 from irg_bench.runs.calls import Caller
 from irg_bench.runs.driver import drive
 from irg_bench.runs.folder import RunFolder
-from irg_bench.runs.gate import Gate, Stopped
 from irg_bench.runs.log import EndLine, TurnLine, read_log
-from irg_bench.runs.signals import termination_notices
-from irg_bench.runs.writer import Closed, LogWriter
+from irg_bench.runs.writer import LogWriter
 
 _SUSPICIOUS = 3
 #: A paid run stops, once, if this many episodes have ended and all were invalid at once.
@@ -47,43 +45,21 @@ class Runner:
         self._paid = not all(player.free for player in players.values())
         self.writer = LogWriter(folder, self._at_once)
         self.caller = Caller(players, calls_at_once, gate, self.writer, progress)
-        self._waiting: deque[int] = deque()
         self._ended = self._finished = self._invalid_in_a_row = 0
         self._lock = threading.Lock()
-        self._crash: BaseException | None = None
 
     def run(self) -> None:
         """On Ctrl-C, wait for the calls in flight and then raise; on a second, raise at once."""
-        with contextlib.closing(self.writer), termination_notices() as notices:
-            self._find_work()
-            # Events, since an interrupted Thread.join can take a live thread for ended.
-            ends: list[threading.Event] = []
-            try:
-                for _ in range(min(self._at_once, len(self._waiting))):
-                    end = threading.Event()
-                    threading.Thread(target=self._work, args=(end,), daemon=True).start()
-                    ends.append(end)
-                _wait_for(ends, notices)
-            except KeyboardInterrupt:
-                self.gate.close("Interrupted.")
-                self.progress.say(
-                    f"Stopping once the calls in flight ({self.gate.in_flight}) are saved. "
-                    "Press Ctrl-C again to give them up."
-                )
-                _wait_for(ends, ())
-                raise
-        if self._crash:
-            raise self._crash
+        with contextlib.closing(self.writer):
+            self.gate.work_through(self._find_work(), self._work, self._at_once)
 
-    def _find_work(self) -> None:
+    def _find_work(self) -> list[int]:
         unfinished = []
         for number, log in enumerate(self.folder.logs()):
             for line in log.calls + log.failures:
                 self.caller.count(line)
             if not log.finished:
                 unfinished.append((log.errors, number))
-        # Episodes that keep failing go last, so that they cannot hold up the rest.
-        self._waiting.extend(number for _, number in sorted(unfinished))
         self._ended = self._finished = self._total - len(unfinished)
         if self.gate.calls:
             self.progress.say(
@@ -91,33 +67,20 @@ class Runner:
                 f"and {self.gate.calls} calls are kept."
             )
         self.show()
+        # Episodes that keep failing go last, so that they cannot hold up the rest.
+        return [number for _, number in sorted(unfinished)]
 
-    def _work(self, end: threading.Event) -> None:
+    def _work(self, number: int) -> None:
         try:
-            while self.gate.reason is None and (number := self._next()) is not None:
-                self._play(number)
-        except (Stopped, Closed):
-            pass
+            self._play(number)
         except OSError as error:
             self.gate.close(f"Cannot write to {self.folder.path}: {error.strerror or error}.")
-        except BaseException as error:
-            self._crash = self._crash or error
-            self.gate.close(f"{type(error).__name__}: {error}")
-        finally:
-            end.set()
-
-    def _next(self) -> int | None:
-        with self._lock:
-            return self._waiting.popleft() if self._waiting else None
 
     def _play(self, number: int) -> None:
-        folder, manifest = self.folder, self.folder.manifest
-        target = folder.target(number)
-        settings = folder.game.settings.of(manifest.settings)
-        play = folder.game.play(target, settings, derive_seed(manifest.seed, target.id))
+        folder, target = self.folder, self.folder.target_lines[number]
         log = read_log(folder.log_path(number))
         try:
-            ending = drive(play, log, folder.image, _Live(self, number, target.id))
+            ending = drive(folder.play(number), log, folder.image, _Live(self, number))
             end = EndLine(outcome=ending.outcome, reason=ending.reason)
             self._watch_for_bad_setup(ending)
             result = f"{ending.outcome} after {len(ending.turns)} turn(s)"
@@ -157,10 +120,9 @@ class Runner:
 class _Live:
     runner: Runner
     number: int
-    id: str
 
     def answer(self, call: Call) -> Reply:
-        reply = self.runner.caller.call(self.number, self.id, call)
+        reply = self.runner.caller.call(self.number, call)
         self.runner.show()
         return reply
 
@@ -169,12 +131,3 @@ class _Live:
             TurnLine(messages=dict(t.messages), image=t.image, data=dict(t.data)) for t in turns
         ]
         self.runner.writer.append(self.number, lines)
-
-
-def _wait_for(ends: list[threading.Event], notices: Sequence[int]) -> None:
-    for end in ends:
-        while not end.wait(0.05):
-            if notices:
-                raise KeyboardInterrupt
-    if notices:
-        raise KeyboardInterrupt

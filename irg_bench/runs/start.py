@@ -8,11 +8,11 @@ from typing import Any, TypeAlias
 from irg_bench.errors import InputError
 from irg_bench.io.progress import Progress
 from irg_bench.players.backend import CallFailed
+from irg_bench.players.limits import Gate, Spent
 from irg_bench.players.player import Player
 from irg_bench.runs import writer
 from irg_bench.runs.cluster import on_cluster
 from irg_bench.runs.folder import MANIFEST, RunFolder
-from irg_bench.runs.gate import Gate, Spent
 from irg_bench.runs.manifest import Manifest, player_label
 from irg_bench.runs.plan import Limits, Plan
 from irg_bench.runs.runner import Runner
@@ -30,13 +30,13 @@ def start(
 ) -> tuple[RunFolder, str | None]:
     """Play what is left of `plan` in `out`. Returns the folder, and why it stopped if early.
 
-    A study says what its other runs have spent, and which players it began with.
+    A grid says what its other runs have spent, and which players it began with.
     """
     plan.check_prices(limits)
     with writer.locked(out), placed(plan.players, limits, progress) as players:
         identities = {role: player.identify() for role, player in players.items()}
         if expected and identities != expected:
-            raise InputError(f"A model changed during the study: {expected} is now {identities}.")
+            raise InputError(f"A model changed during the grid: {expected} is now {identities}.")
         manifest = plan.manifest(identities)
         existing = resumable(out, manifest)
         if existing and is_finished(existing, plan):
@@ -56,8 +56,7 @@ def start(
             folder = writer.with_manifest(out, changed)
         else:
             folder = existing
-        free = [role for role, player in players.items() if player.free]
-        gate = Gate(limits.max_calls, limits.max_cost, free, elsewhere or Spent())
+        gate = Gate(limits.max_calls, limits.max_cost, progress.say, elsewhere)
         with progress:
             Runner(folder, players, limits.concurrency, gate, progress).run()
         stopped_early = gate.reason and not all(log.finished for log in folder.logs())

@@ -14,6 +14,7 @@ from PIL.Image import Image
 from irg_bench.errors import InputError
 from irg_bench.images import image_hash, png_bytes
 from irg_bench.io.files import PARTIAL_SUFFIX, append_lines, write_atomic
+from irg_bench.players.limits import Stopped
 from irg_bench.runs.folder import MANIFEST, TARGETS, RunFolder, TargetLine, image_path
 from irg_bench.runs.log import Line
 from irg_bench.runs.manifest import Manifest
@@ -31,7 +32,7 @@ def locked(path: Path) -> contextlib.AbstractContextManager[None]:
     return _locked(path, _refuse_foreign_files)
 
 
-def locked_study(path: Path) -> contextlib.AbstractContextManager[None]:
+def locked_grid(path: Path) -> contextlib.AbstractContextManager[None]:
     return _locked(path, _refuse_a_run)
 
 
@@ -114,10 +115,6 @@ def _store(path: Path, image: Image) -> str:
     return image_hash(image)
 
 
-class Closed(Exception):
-    """The run was abandoned, and the folder may now be another process's."""
-
-
 class LogWriter:
     """Appends to episode logs from many threads, one thread a log.
 
@@ -156,8 +153,8 @@ class LogWriter:
             self._append(number, lines, image)
 
     def _append(self, number: int, lines: Sequence[Line], image: Image | None) -> None:
-        if self._closed:
-            raise Closed
+        if self._closed:  # the run was abandoned, and the folder may be another process's
+            raise Stopped
         if image is not None:
             _store(self._folder.path, image)
         append_lines(self._folder.log_path(number), (x.model_dump(mode="json") for x in lines))

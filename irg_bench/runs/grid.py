@@ -7,11 +7,11 @@ from typing import Any
 
 from irg_bench.games.registry import get_game
 from irg_bench.io.progress import Progress
+from irg_bench.players.limits import Spent
 from irg_bench.players.player import Player
 from irg_bench.runs import writer
 from irg_bench.runs.config import Cell, Common
 from irg_bench.runs.folder import MANIFEST, RunFolder
-from irg_bench.runs.gate import Spent
 from irg_bench.runs.plan import Limits, Plan, make_plan
 from irg_bench.runs.start import is_finished, placed, prepare, resumable, start
 
@@ -19,14 +19,15 @@ _FAILED_RUNS = 3
 
 
 @dataclass(frozen=True)
-class Study:
+class Grid:
     cells: Sequence[Cell]
     #: A cell's plan, with players that have loaded nothing yet.
     plan: Callable[[Cell], Plan]
 
 
-def make_study(common: Common, cells: Sequence[Cell]) -> Study:
-    targets = get_game(common.game).load_targets(common.targets, common.split)
+def make_grid(common: Common, cells: Sequence[Cell]) -> Grid:
+    game = get_game(common.game)
+    targets = game.load_targets(common.targets, common.split, game.track(common.track))
     categories = [common.category] if isinstance(common.category, str) else common.category
 
     def plan(cell: Cell) -> Plan:
@@ -34,6 +35,7 @@ def make_study(common: Common, cells: Sequence[Cell]) -> Study:
             common.game,
             cell.players,
             cell.settings,
+            track=common.track,
             targets=targets,
             split=common.split,
             categories=categories,
@@ -41,27 +43,27 @@ def make_study(common: Common, cells: Sequence[Cell]) -> Study:
             seed=cell.seed,
         )
 
-    return Study(cells, plan)
+    return Grid(cells, plan)
 
 
-def play_study(
-    study: Study, out: Path, limits: Limits, progress: Progress
+def play_grid(
+    grid: Grid, out: Path, limits: Limits, progress: Progress
 ) -> tuple[list[RunFolder], str | None]:
-    """Returns the runs that were started, and why the study stopped if it stopped early."""
-    with writer.locked_study(out):
-        identities = _check(study, out, limits, progress)
+    """Returns the runs that were started, and why the grid stopped if it stopped early."""
+    with writer.locked_grid(out):
+        identities = _check(grid, out, limits, progress)
         spent = {path.name: _spent(path, {}) for path in _runs_in(out)}
-        if others := sorted(spent.keys() - {cell.name for cell in study.cells}):
+        if others := sorted(spent.keys() - {cell.name for cell in grid.cells}):
             progress.say(
                 f"{len(others)} run(s) in {out}, such as {others[0]}, are not in this grid. "
                 "They are left alone, and count towards the limits."
             )
-        for cell in study.cells:
+        for cell in grid.cells:
             if cell.name in spent:
-                spent[cell.name] = _spent(out / cell.name, study.plan(cell).players)
+                spent[cell.name] = _spent(out / cell.name, grid.plan(cell).players)
         folders, failed = [], 0
-        for number, (cell, plan) in enumerate(_sharing_players(study), 1):
-            progress.say(f"Run {number} of {len(study.cells)}: {cell.name}")
+        for number, (cell, plan) in enumerate(_sharing_players(grid), 1):
+            progress.say(f"Run {number} of {len(grid.cells)}: {cell.name}")
             elsewhere = [used for name, used in spent.items() if name != cell.name]
             before = Spent(sum(s.calls for s in elsewhere), sum(s.dollars for s in elsewhere))
             expected = {role: identities[role, spec] for role, spec in cell.players.items()}
@@ -69,7 +71,7 @@ def play_study(
             folders.append(folder)
             if not stopped and not any(log.finished for log in folder.logs()):
                 failed += 1
-                if failed == _FAILED_RUNS and number < len(study.cells):
+                if failed == _FAILED_RUNS and number < len(grid.cells):
                     stopped = f"Every episode of {_FAILED_RUNS} runs ended in an error."
             if stopped:
                 return folders, stopped
@@ -78,14 +80,14 @@ def play_study(
 
 
 def _check(
-    study: Study, out: Path, limits: Limits, progress: Progress
+    grid: Grid, out: Path, limits: Limits, progress: Progress
 ) -> dict[tuple[str, str], dict[str, Any]]:
     """Refuse now whatever a later run would refuse. Returns each (role, spec)'s identity."""
     identities: dict[tuple[str, str], dict[str, Any]] = {}
     to_play: dict[tuple[str, str], Cell] = {}
     any_paid = False
-    for cell in study.cells:
-        plan = study.plan(cell)
+    for cell in grid.cells:
+        plan = grid.plan(cell)
         plan.check_prices(limits)
         new = {r: p for r, p in plan.players.items() if (r, cell.players[r]) not in identities}
         with placed(new, limits, progress) as players:
@@ -97,16 +99,16 @@ def _check(
             any_paid |= not all(player.free for player in plan.players.values())
     # Trying a local model means loading it once more, which only money at stake is worth.
     for (role, spec), cell in to_play.items() if any_paid else ():
-        with placed({role: study.plan(cell).players[role]}, limits, progress) as players:
+        with placed({role: grid.plan(cell).players[role]}, limits, progress) as players:
             prepare(players, {role: identities[role, spec]}, progress)
     return identities
 
 
-def _sharing_players(study: Study) -> Iterator[tuple[Cell, Plan]]:
+def _sharing_players(grid: Grid) -> Iterator[tuple[Cell, Plan]]:
     """A run takes over the last run's loaded players. Those that it does not need are freed."""
     held: dict[tuple[str, str], Player] = {}
-    for cell in study.cells:
-        plan = study.plan(cell)
+    for cell in grid.cells:
+        plan = grid.plan(cell)
         held = {key: held.get(key) or plan.players[key[0]] for key in cell.players.items()}
         yield cell, replace(plan, players={role: player for (role, _), player in held.items()})
 
