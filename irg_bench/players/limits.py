@@ -69,7 +69,7 @@ def require_price(role: str, player: Player) -> None:
         raise InputError(
             f"--max-cost needs the price of the {role}, {player.spec.name}, which is not "
             "known. Add price.input= and price.output= (dollars a million tokens) or "
-            "price.image= (dollars a picture) to its spec. A free server's prices are 0."
+            "price.image= (dollars a picture) to its spec. For a free server, add price=0."
         )
 
 

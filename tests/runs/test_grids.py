@@ -128,3 +128,11 @@ def test_a_wrong_config_names_the_cause(study, tmp_path, text, message):
     assert result.exit_code == 2
     assert message in result.stderr
     assert not (tmp_path / "study").exists()
+
+
+def test_a_track_sets_the_standard_settings_and_they_stay_out_of_folder_names(study, tmp_path):
+    text = f"track = 'Frontier'\ndescriber = '{DESCRIBE}'\ngenerator = 'blank'\nbudget = [60, 200]"
+    assert study(text, "--max-turns", 5, "--limit", 1).exit_code == 0
+    assert [run.name.split("+")[2:] for run in runs(tmp_path)] == [[], ["budget-200"]]
+    manifest = json.loads((toys.play(tmp_path, track="frontier").path / "run.json").read_text())
+    assert (manifest["settings"]["budget"], manifest["dataset"]["config"]) == (60, "frontier")

@@ -68,15 +68,29 @@ def test_max_cost_is_refused_when_a_price_is_unknown(tmp_path):
         toys.play(tmp_path, "openai:a-model-from-next-year", max_cost=1)
 
 
-def test_max_cost_stops_when_a_server_reports_no_usage(tmp_path):
+def test_calls_that_report_no_usage_count_as_the_most_that_they_can_cost(tmp_path):
     def uncounted(call):
         return Answer(200, {**completion(call, Say("A cat.")).body, "usage": None})
 
     with OpenAIServer(uncounted) as server:
-        run = toys.play(tmp_path, spec(server), max_cost=100)
-    assert "does not report" in run.stopped
-    assert len(server.paid) == 3
+        describer = spec(server, "price.input=0,price.output=1000,max_tokens=1000")
+        for _ in range(2):
+            run = toys.play(tmp_path, describer, max_cost=3)
+            assert "3 call(s) that reported no usage" in run.stopped
+            assert len(server.paid) == 3
     assert run.score("ssim")["usage"]["describer"]["cost"] is None
+
+
+def test_a_cost_limit_is_passed_by_one_call_at_most_when_replies_grow(tmp_path):
+    def growing(call):
+        usage = {"prompt_tokens": 0, "completion_tokens": 100 if call.number < 9 else 16_000}
+        return Answer(200, {**completion(call, Say("A cat.")).body, "usage": usage})
+
+    targets = toys.target_folder(tmp_path, {"cats": 16}, size=(8, 8))
+    with OpenAIServer(growing, latency=0.05) as server:
+        describer = spec(server, "price.input=0,price.output=100")
+        assert toys.play(tmp_path, describer, targets=targets, max_cost=1, concurrency=8).stopped
+    assert len(server.paid) == 9 + 1  # $0.01 each, then one of $1.60
 
 
 def test_one_reply_without_usage_counts_as_the_dearest(tmp_path):
