@@ -40,8 +40,8 @@ def vote(
     from irg_bench.io.terminal import printable
     from irg_bench.people.voting import results as outcome
     from irg_bench.people.voting.freezing import ensure_study, find_study
-    from irg_bench.people.voting.server import serving
     from irg_bench.people.voting.settings import read_settings
+    from irg_bench.people.voting.site import serving
 
     chosen = read_settings(settings) if settings else None
     if results or as_json:

@@ -12,7 +12,7 @@ from PIL import Image
 import irg_bench
 from irg_bench.messages import Reply
 from irg_bench.people.voting.booth import Trial
-from irg_bench.people.voting.server import serving
+from irg_bench.people.voting.site import serving
 
 SIZE = (32, 24)
 

@@ -68,6 +68,17 @@ def test_the_pairs_of_an_excluded_rater_go_to_somebody_else(study_with):
     assert "attention checks" in contrary and "0.20 s" in hasty and ann is None
 
 
+def test_a_rater_who_finished_keeps_the_code_when_another_is_excluded(study_with):
+    study = study_with(votes_per_pair=1, check_every=1000, completion_code="C0DE")
+    booth = Booth(study)
+    rate(booth, "contrary", farther, most=2)
+    finish = rate(booth, "ann")
+    assert finish.completion_code == "C0DE" and booth.is_full
+    rate(booth, "contrary", farther)
+    assert not booth.is_full
+    assert booth.next("ann") == Booth(study).next("ann") == finish
+
+
 def test_a_study_of_one_target_still_has_a_check_that_can_be_passed(study_with):
     study = study_with(pairs=1)
     rate(Booth(study), "ann")

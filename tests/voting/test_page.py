@@ -7,7 +7,9 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.voting.studies import closer, served, stored_votes
+from tests.voting.studies import closer, rate, served, stored_votes
+
+pytestmark = pytest.mark.browser
 
 KEYS = {"left": "ArrowLeft", "right": "ArrowRight"}
 
@@ -104,9 +106,84 @@ def test_a_vote_cast_while_the_server_is_down_is_saved_when_it_is_back(page, stu
     assert len(stored_votes(study)) == 1
 
 
+def test_a_picture_that_hangs_gives_a_message_and_another_try(page, study_with):
+    page.clock.install()
+    with served(study_with()) as server:
+        page.route("**/right?*", lambda route: None)
+        with page.expect_request("**/right?*"):
+            join(page, server.link)
+        page.clock.fast_forward(21_000)
+        expect(page.locator("#trouble")).to_contain_text("did not load")
+        page.unroute_all(behavior="ignoreErrors")
+        page.get_by_role("button", name="Try again").click()
+        wait_for_pair(page, 1)
+
+
+def test_a_proxys_own_answer_is_never_taken_for_a_saved_vote(page, study_with):
+    answers = [(502, '{"message": "Bad gateway"}'), (200, '{"status": 403}'), (502, "null")]
+    with served(study := study_with()) as server:
+        join(page, server.link)
+        wait_for_pair(page, 1)
+        for (status, body), button in zip(answers, ["Tie", "Try again", "Try again"], strict=True):
+            page.route(
+                "**/vote",
+                lambda route, _, s=status, b=body: route.fulfill(status=s, body=b),
+                times=1,
+            )
+            with page.expect_response("**/vote"):
+                page.get_by_role("button", name=button).click()
+            expect(page.locator("#trouble:visible")).to_contain_text("not saved yet")
+        page.get_by_role("button", name="Try again").click()
+        wait_for_pair(page, 2)
+    assert [vote["choice"] for vote in stored_votes(study)] == ["tie"]
+
+
+def test_a_pseudonym_edited_from_the_link_survives_a_reload(page, study_with):
+    with served(study_with()) as server:
+        join(page, server.link + "?rater=typo", "Ann")
+        wait_for_pair(page, 1)
+        page.keyboard.press("ArrowDown")
+        wait_for_pair(page, 2)
+        page.reload()
+        wait_for_pair(page, 2)
+        expect(page.locator("#name")).to_have_text("Ann")
+        page.goto(server.link + "?rater=bob")
+        expect(page.get_by_label("Pseudonym")).to_have_value("bob")
+
+
+def test_a_full_study_says_so_before_consent_and_still_gives_raters_their_code(page, study_with):
+    study = study_with(pairs=2, votes_per_pair=1, completion_code="C0DE")
+    with served(study) as server:
+        rate(server.site.booth, "ann")
+        page.goto(server.link)
+        expect(page.get_by_role("heading", name="This study is full")).to_be_visible()
+        expect(page.locator("#consent")).to_be_hidden()
+        for name, shown in (("bob", "Nobody has joined"), ("Ann", "C0DE")):
+            page.get_by_label("Pseudonym").fill(name)
+            page.get_by_role("button", name="Continue", exact=True).click()
+            expect(page.get_by_text(shown)).to_be_visible()
+    assert "bob" not in study.votes_path.read_text()
+
+
+def test_a_phone_enlarges_each_picture_and_no_vote_is_cast_meanwhile(page, study_with):
+    page.set_viewport_size({"width": 375, "height": 600})
+    with served(study := study_with()) as server:
+        join(page, server.link)
+        wait_for_pair(page, 1)
+        page.get_by_label("Enlarge the first attempt").click()
+        large = page.locator("dialog img")
+        assert large.bounding_box()["width"] == 375
+        page.keyboard.press("ArrowLeft")
+        page.locator("dialog").get_by_role("button", name="Right").click()
+        assert large.evaluate("i => i.src") == page.locator("#right").evaluate("i => i.src")
+        page.get_by_role("button", name="Close").click()
+        wait_for_pair(page, 1)
+    assert stored_votes(study) == []
+
+
 def test_a_pseudonym_in_use_is_not_taken_over_by_accident(page, study_with):
     with served(study_with()) as server:
-        server.booth.join("ann")
+        server.site.booth.join("ann")
         join(page, server.link)
         expect(page.locator("#refusal")).to_contain_text("in use")
         page.get_by_role("button", name="That was me").click()

@@ -15,8 +15,10 @@ from irg_bench.people.voting.votes import (
     Vote,
     check_results,
     counted_votes,
+    read_finished,
     read_votes,
     record_consent,
+    record_finish,
     record_vote,
 )
 
@@ -51,6 +53,7 @@ class Booth:
         self.study = study
         self._settings = study.design.settings
         self._ballots = read_votes(study)
+        self._finished = read_finished(study)
         self._checks = [n for n, pair in enumerate(study.design.pairs) if pair.kind == "check"]
         self._trials: dict[str, tuple[str, int]] = {}
         self._showing: dict[str, tuple[int, float]] = {}
@@ -59,6 +62,12 @@ class Booth:
     @property
     def link_key(self) -> str:
         return self._draw("link")[:16]
+
+    @property
+    def is_full(self) -> bool:
+        """Whether every pair has all its votes."""
+        with self._lock:
+            return not self._needed()
 
     def has_joined(self, rater: str) -> bool:
         return rater in self._ballots
@@ -76,13 +85,12 @@ class Booth:
         """The same trial until it has been answered."""
         with self._lock:
             ballot = self._ballots[rater]
+            # Another rater's exclusion can reopen pairs, but must not take back a completion code.
+            if rater in self._finished:
+                return Finish(len(ballot), self._settings.completion_code)
             checked = len(check_results(self.study, ballot))
             done = len(ballot) - checked
-            needed = {
-                number: len(choices)
-                for number, choices in counted_votes(self.study, self._ballots).items()
-                if number not in ballot and len(choices) < self._settings.votes_per_pair
-            }
+            needed = {n: votes for n, votes in self._needed().items() if n not in ballot}
             planned = done + len(needed)
             planned = min(planned, self._settings.pairs_per_rater or planned)
 
@@ -93,8 +101,12 @@ class Booth:
                 pair = min(unseen, key=lambda number: self._draw("order", rater, number))
             elif done < planned:
                 pair = self._pick(rater, needed, repeat=(done + 1) % _REPEAT_EVERY == 0)
+            elif ballot:
+                record_finish(self.study, rater)
+                self._finished.add(rater)
+                return self.next(rater)
             else:
-                return Finish(len(ballot), self._settings.completion_code if ballot else "")
+                return Finish(0, "")
 
             trial = self._draw("trial", rater, pair)
             self._trials[trial] = rater, pair
@@ -127,6 +139,11 @@ class Booth:
                 record_vote(self.study, rater, vote)
                 self._ballots[rater][pair] = vote
                 self._showing.pop(rater, None)
+
+    def _needed(self) -> dict[int, int]:
+        """Return the pairs that lack votes, with the number that each has."""
+        counted = counted_votes(self.study, self._ballots).items()
+        return {n: len(votes) for n, votes in counted if len(votes) < self._settings.votes_per_pair}
 
     def _check_is_due(self, rater: str, done: int, checked: int, ending: bool) -> bool:
         every = self._settings.check_every

@@ -3,6 +3,7 @@
 study.json        settings, systems and pairs, under a hash that every vote repeats
 images/HASH.png   the targets and renderings
 votes.jsonl       who consented, and their votes
+finished.jsonl    who has been shown the last page
 """
 
 import contextlib
@@ -26,6 +27,7 @@ from irg_bench.runs.folder import image_path
 FORMAT_VERSION = 1
 STUDY = "study.json"
 VOTES = "votes.jsonl"
+FINISHED = "finished.jsonl"
 LOCK = "study.lock"
 
 

@@ -4,6 +4,7 @@ import statistics
 import unicodedata
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -11,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from irg_bench.errors import InputError, check_format_version
 from irg_bench.io.files import append_lines, read_lines
 from irg_bench.people.voting.pairs import Choice
-from irg_bench.people.voting.study import VoteStudy
+from irg_bench.people.voting.study import FINISHED, VoteStudy
 
 FORMAT_VERSION = 1
 _LONGEST_PSEUDONYM = 64
@@ -45,18 +46,27 @@ def pseudonym(typed: str) -> str:
 
 
 def record_consent(study: VoteStudy, rater: str) -> None:
-    _append(study, {"event": "consent", "rater": rater})
+    _append(study, study.votes_path, {"event": "consent", "rater": rater})
 
 
 def record_vote(study: VoteStudy, rater: str, vote: Vote) -> None:
     """Returns once the vote is on disk. The caller holds `sole_writer`."""
-    _append(study, {"event": "vote", "rater": rater, **vote.model_dump()})
+    _append(study, study.votes_path, {"event": "vote", "rater": rater, **vote.model_dump()})
 
 
-def _append(study: VoteStudy, event: Mapping[str, Any]) -> None:
+def record_finish(study: VoteStudy, rater: str) -> None:
+    _append(study, study.path / FINISHED, {"event": "finish", "rater": rater})
+
+
+def read_finished(study: VoteStudy) -> set[str]:
+    """Return the raters who have been told that they have finished."""
+    return {str(record.get("rater")) for record in read_lines(study.path / FINISHED)}
+
+
+def _append(study: VoteStudy, file: Path, event: Mapping[str, Any]) -> None:
     header = {"format_version": FORMAT_VERSION, "study": study.hash}
     now = datetime.now(UTC).isoformat(timespec="seconds")
-    append_lines(study.votes_path, [{**header, **event, "time": now}])
+    append_lines(file, [{**header, **event, "time": now}])
 
 
 def read_votes(study: VoteStudy) -> dict[str, Ballot]:

@@ -1,31 +1,20 @@
-// Text from the server or the rater is only ever set through textContent.
-const $ = (id) => document.getElementById(id);
+import { $, ask, enlarge, load, store, stored, trouble } from "./common.js";
+
 const KEYS = { ArrowLeft: "left", ArrowRight: "right", ArrowDown: "tie" };
 const buttons = document.querySelectorAll("[data-side]");
 // A double click or a bouncing key must not answer the next pair unseen.
 const PAUSE_MS = 250;
+const images = ["target", "left", "right"].map($);
+const invited = new URLSearchParams(location.search).get("rater")?.trim() ?? "";
 
 let rater = "";
 // The trial that can be answered: null while pictures load and while a vote is on its way.
 let open = null;
 
-// Storage is refused in some private windows; the rater then types the pseudonym again.
-function remembered() {
-  try { return localStorage.getItem(location.pathname) ?? ""; } catch { return ""; }
-}
-
+// A rater may edit the pseudonym that their link gave. That link then leads to the edited one.
 function remember(name) {
-  try { localStorage.setItem(location.pathname, name); } catch { /* as above */ }
-}
-
-async function ask(path, body) {
-  const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  try {
-    const response = await fetch(path, { ...(body && post), signal: AbortSignal.timeout(20000) });
-    return { status: response.status, ...(await response.json()) };
-  } catch {
-    return { error: "The server cannot be reached." };
-  }
+  store("", name);
+  store(invited, name);
 }
 
 function show(screen) {
@@ -33,13 +22,6 @@ function show(screen) {
   $("who").hidden = screen === "welcome";
   $("name").textContent = rater;
   $("trouble").hidden = true;
-}
-
-function trouble(text, retry) {
-  $("trouble-text").textContent = text;
-  $("trouble").hidden = false;
-  $("retry").onclick = () => { $("trouble").hidden = true; retry(); };
-  $("retry").focus();
 }
 
 function allow(trial) {
@@ -52,6 +34,9 @@ async function welcome(name) {
   const answer = await ask("consent");
   if (answer.error) return trouble(answer.error, () => welcome(name));
   $("consent").textContent = answer.consent;
+  $("invitation").hidden = answer.full;
+  $("full").hidden = !answer.full;
+  $("start").textContent = answer.full ? "Continue" : "Agree and start";
   $("rater").value = name;
   refuse("");
   show("welcome");
@@ -76,16 +61,11 @@ async function proceed({ trial, finish }) {
   if (finish) return end(finish);
   $("progress").textContent = `Pair ${trial.number} of about ${trial.about}`;
   $("pictures").classList.add("waiting");
-  const loads = ["target", "left", "right"].map((place) => {
-    // The time makes a browser fetch again a picture that failed to load.
-    $(place).src = `image/${trial.id}/${place}?${Date.now()}`;
-    return $(place).decode();
-  });
-  try {
-    await Promise.all([...loads, new Promise((done) => setTimeout(done, PAUSE_MS))]);
-  } catch {
-    return trouble("The pictures did not load.", resume);
-  }
+  const [loaded] = await Promise.all([
+    load(images.map((image) => [image, `image/${trial.id}/${image.id}`])),
+    new Promise((done) => setTimeout(done, PAUSE_MS)),
+  ]);
+  if (!loaded) return trouble("The pictures did not load.", resume);
   $("pictures").classList.remove("waiting");
   allow({ id: trial.id, since: performance.now() });
 }
@@ -117,25 +97,26 @@ $("welcome").onsubmit = async (event) => {
   event.preventDefault();
   rater = $("rater").value.trim();
   $("welcome").inert = true;
-  const answer = await ask("join", { rater });
+  const answer = await ask($("full").hidden ? "join" : "next", { rater });
   $("welcome").inert = false;
   if (answer.status === 409) return refuse(`${answer.error} Choose another, unless it is yours.`, true);
   if (answer.error) return refuse(answer.error);
   proceed(answer);
 };
 $("rater").oninput = () => refuse("");
+for (const image of images) image.parentElement.onclick = () => open && enlarge(images, image);
 $("resume").onclick = resume;
 $("leave").onclick = () => { allow(null); remember(""); welcome(""); };
 for (const button of buttons) button.onclick = () => choose(button.dataset.side);
 
 addEventListener("keydown", (event) => {
   const modified = event.altKey || event.ctrlKey || event.metaKey;
-  if ($("voting").hidden || modified || !Object.hasOwn(KEYS, event.key)) return;
+  const covered = $("voting").hidden || document.querySelector("dialog");
+  if (covered || modified || !Object.hasOwn(KEYS, event.key)) return;
   event.preventDefault();
   if (!event.repeat) choose(KEYS[event.key]);
 });
 
-const invited = new URLSearchParams(location.search).get("rater")?.trim() ?? "";
-rater = remembered();
-if (rater && (!invited || invited === rater)) resume();
+rater = stored(invited) || (stored("") === invited ? invited : "");
+if (rater) resume();
 else welcome(invited);

@@ -1,0 +1,1 @@
+"""A person as a player: the `human` back end and its page."""
