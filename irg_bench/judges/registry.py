@@ -6,7 +6,7 @@ from pathlib import Path
 from irg_bench.errors import InputError, unknown
 from irg_bench.judges.judge import Judge
 from irg_bench.judges.official.judge import RELEASES, from_file, released
-from irg_bench.players.registry import BACKENDS
+from irg_bench.players.registry import backend_names
 from irg_bench.players.specs import parse_spec
 
 DEFAULT_JUDGE = "irg"
@@ -21,7 +21,7 @@ def get_judge(name: str) -> Judge:
         raise InputError(f"The judge's name is empty. Try {DEFAULT_JUDGE}.")
     head = name.strip().partition(",")[0].partition(":")[0].lower()
     if head not in _NAMES:
-        if "chat" in BACKENDS.get(head, ()):
+        if head in backend_names("chat"):
             # The options are not repeated: they may hold a key.
             model = name.strip().partition(",")[0]
             raise InputError(f"To judge with a chat model, put vlm: before its spec: vlm:{model}")

@@ -62,6 +62,8 @@ class Backend(Protocol):
     """One model behind one interface, called from many threads at once.
 
     Its factory takes a `Spec`, checks the options, and touches no network, key or weights.
+    It may also have `batch_size`, the default number of calls at once, and `chooses`, the options
+    that it picks itself and that a resumed run takes from the stored identity.
     """
 
     @property

@@ -15,10 +15,11 @@ from irg_bench.images import MAX_SIDE, load_image
 from irg_bench.io.secrets import without_secrets
 from irg_bench.messages import MAX_MESSAGE_BYTES, Reply, Request, Usage
 from irg_bench.players.backend import Backend, CallFailed, Kind, Options
+from irg_bench.players.fingerprint import PREFIX, version_of
 from irg_bench.players.local.in_memory import recognise
 from irg_bench.players.prices import most_usage, price_of
-from irg_bench.players.python import Function, name_of
-from irg_bench.players.registry import BACKENDS, make_backend
+from irg_bench.players.python import Function, check_callable, name_of
+from irg_bench.players.registry import backend_names, is_backend, make_backend
 from irg_bench.players.retries import Retry, Sleep, Throttle, with_retries
 from irg_bench.players.specs import Spec, parse_spec
 
@@ -29,7 +30,7 @@ _HOSTED_CONCURRENCY = 8
 
 @dataclass(frozen=True)
 class Baseline:
-    """A scripted player that a game brings. `version` changes when its replies do."""
+    """A game's rule-based player. `version` changes when its replies do."""
 
     function: Callable[[Any], Any]
     version: int
@@ -53,6 +54,7 @@ class _Price(Options):
 @dataclass(frozen=True)
 class Player:
     spec: Spec
+    kind: Kind
     backend: Backend
     #: Makes the back end again, in another process.
     recipe: Callable[[], Backend]
@@ -62,6 +64,8 @@ class Player:
     concurrency: int | None = None
     baseline: Baseline | None = None
     throttle: Throttle = field(default_factory=Throttle, compare=False)
+    #: False when it resumes a run that was stored without a hash of its code.
+    hashes_code: bool = True
 
     @property
     def usual_concurrency(self) -> int:
@@ -97,13 +101,22 @@ class Player:
 
     def resuming(self, identity: Mapping[str, Any]) -> "Player":
         """This player, kept to the choices that were made for it when `identity` was stored."""
-        return self
+        player = replace(self, hashes_code="version" in identity)
+        stored = identity.get("options", {})
+        chosen = {n: stored[n] for n in getattr(self.backend, "chooses", ()) if n in stored}
+        if not chosen or identity.get("name") != self.spec.name:
+            return player
+        spec = replace(self.spec, options={**self.spec.options, **chosen})
+        recipe = functools.partial(make_backend, spec, self.kind)
+        return replace(player, spec=spec, backend=recipe(), recipe=recipe)
 
     def identify(self) -> dict[str, Any]:
         """All that decides this player's replies, as JSON, under a `name` fit to show."""
         if self.baseline:
             return {"name": self.spec.name, "baseline": True, "version": self.baseline.version}
         facts = dict(self.backend.identify())
+        if not self.hashes_code and str(facts.get("version")).startswith(PREFIX):
+            del facts["version"]
         name = replace(self.spec, model=facts.pop("model", self.spec.model)).name
         return {"name": name, "baseline": False, **facts}
 
@@ -144,13 +157,16 @@ def make_player(
     """Check a spec or a callable. No network, key or weights are touched yet."""
     if loaded := recognise(source, kind):
         label, recipe = loaded
-        return Player(label, recipe(), recipe, Retry(), {})
+        return Player(label, kind, recipe(), recipe, Retry(), {})
     if callable(source):
-        recipe = functools.partial(Function, source, kind)
-        return Player(Spec("python", name_of(source)), recipe(), recipe, Retry(), {})
+        label = Spec("python", name_of(source))
+        check_callable(source, label)
+        recipe = functools.partial(Function, source, kind, version_of(source))
+        return Player(label, kind, recipe(), recipe, Retry(), {})
     if not isinstance(source, str | Spec):
         raise InputError(f"A player is a spec or a callable, not a {type(source).__name__}.")
     given = parse_spec(source) if isinstance(source, str) else source
+    given = _with_price_spelt_out(given)
     limit = {k: v for k, v in given.options.items() if k == "concurrency"}
     own = {k: v for k, v in given.options.items() if not k.startswith(("retry.", "price."))}
     spec = replace(given, options={k: v for k, v in own.items() if k not in limit})
@@ -159,15 +175,16 @@ def make_player(
     if baseline:
         if spec.model or spec.options:
             raise InputError(f"The baseline {spec.backend} takes no model and no options.")
-        recipe = functools.partial(Function, baseline.function, kind)
-    elif spec.backend in BACKENDS:
+        recipe = functools.partial(Function, baseline.function, kind, str(baseline.version))
+    elif is_backend(spec.backend):
         recipe = functools.partial(make_backend, spec, kind)
     else:
-        prefixes = [f"{name}:" for name, kinds in BACKENDS.items() if kind in kinds]
+        prefixes = [f"{name}:" for name in backend_names(kind)]
         error = unknown("player", spec.backend, [*prefixes, *baselines])
         raise InputError(f"{error} A spec is backend:model[,option=value]...")
     return Player(
         spec,
+        kind,
         recipe(),
         recipe,
         Retry.of(given, "retry."),
@@ -175,6 +192,18 @@ def make_player(
         _Limit.of(replace(given, options=limit)).concurrency,
         baseline,
     )
+
+
+def _with_price_spelt_out(spec: Spec) -> Spec:
+    """`price=0` is short for a price of 0 for everything."""
+    options = dict(spec.options)
+    if options.pop("price", 0) != 0:
+        raise InputError(
+            f"{spec.name}: price= can only be 0. For a paid model, give price.input= and "
+            "price.output= (dollars a million tokens) or price.image= (dollars a picture)."
+        )
+    free = {f"price.{name}": 0 for name in _Price.model_fields if "price" in spec.options}
+    return replace(spec, options=free | options)
 
 
 def _storable(reply: Reply) -> Reply:

@@ -27,9 +27,7 @@ def price_of(billing: Billing | None, own: Mapping[str, float]) -> Callable[[Usa
     """
     by_token = "input" in own and "output" in own
     by_picture = "image" in own and billing is not None and billing.draws
-    if billing and billing.private:
-        return price_of(None, own) if own else None
-    listed = None if billing is None or by_token else _find(billing)
+    listed = None if billing is None or billing.private or by_token else _find(billing)
     if billing and not (listed or by_token or by_picture):
         return None
     if billing and not (billing.counts_tokens or by_picture):

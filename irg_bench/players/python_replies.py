@@ -13,24 +13,22 @@ from irg_bench.players.backend import StopRun
 
 
 def chat_reply(answer: Any) -> Reply:
-    if not isinstance(answer, str | Reply | None):
-        raise StopRun(f"It returned the type {type(answer).__name__}; return a str or a Reply.")
-    return replace(
-        _checked(answer if isinstance(answer, Reply) else Reply(answer or "")), image=None
-    )
+    if not isinstance(answer, str | Reply):
+        raise _wrong_type(answer, "a str")
+    return replace(_checked(answer if isinstance(answer, Reply) else Reply(answer)), image=None)
 
 
 def draw_reply(answer: Any) -> Reply:
-    if answer is None or isinstance(answer, str):  # text is never opened as a path
-        return Reply(answer or "")
+    if answer is None:
+        raise _wrong_type(answer, "a PIL image")
+    if isinstance(answer, str):  # text is never opened as a path
+        return Reply(answer)
     reply = _checked(answer if isinstance(answer, Reply) else Reply(image=answer))
     drawn: object = reply.image
     if drawn is None:
         return reply
     if not isinstance(drawn, Image | bytes | Path | np.ndarray):
-        raise StopRun(
-            f"It returned the type {type(drawn).__name__}; return a PIL image or a Reply."
-        )
+        raise _wrong_type(drawn, "a PIL image")
     try:
         usage = replace(reply.usage, images=reply.usage.images or 1)
         return replace(reply, image=load_image(drawn, "The rendering"), usage=usage)
@@ -38,6 +36,11 @@ def draw_reply(answer: Any) -> Reply:
         if isinstance(drawn, np.ndarray):  # the code's mistake, which the model must not pay for
             raise StopRun(str(error)) from error
         return replace(reply, image=None, detail=str(error))
+
+
+def _wrong_type(answer: object, wanted: str) -> StopRun:
+    found = "None" if answer is None else f"the type {type(answer).__name__}"
+    return StopRun(f"It returned {found}; return {wanted} or a Reply.")
 
 
 def _checked(reply: Reply) -> Reply:

@@ -1,4 +1,6 @@
+import asyncio
 import functools
+import json
 import sys
 
 import numpy as np
@@ -6,6 +8,9 @@ import pytest
 from PIL import Image
 
 from irg_bench import InputError, Reply, Usage
+from irg_bench.messages import ChatRequest
+from irg_bench.players.backend import CallFailed, StopRun
+from irg_bench.players.player import make_player
 from tests import toys
 
 
@@ -17,10 +22,53 @@ def test_a_module_in_the_working_directory_plays_with_its_options(tmp_path, monk
     assert run.episodes[0].turns[0].messages == {"describer": "Hello"}
 
 
-@pytest.mark.parametrize("nameless", [lambda request: "", functools.partial(toys.describe)])
-def test_a_callable_needs_a_name(tmp_path, nameless):
-    with pytest.raises(InputError, match=r"player\.name"):
-        toys.play(tmp_path, nameless)
+class Describer:
+    def __call__(self, request):
+        return "A cat."
+
+
+async def later(request, words="A cat."):
+    await asyncio.sleep(0)
+    LOOPS.add(asyncio.get_running_loop())
+    return words
+
+
+LOOPS = set()
+
+
+@pytest.mark.parametrize(
+    ("player", "name"),
+    [
+        (lambda request: "A cat.", "lambda"),
+        (Describer(), "Describer"),
+        (later, "later"),
+        (functools.partial(later, words="A cat."), "later"),
+        (f"python:{__name__}:later", f"{__name__}:later"),
+    ],
+)
+def test_every_kind_of_callable_plays(tmp_path, player, name):
+    run = toys.play(tmp_path, player, limit=1)
+    assert [turn.messages["describer"] for turn in run.episodes[0].turns] == ["A cat."] * 2
+    stored = json.loads((run.path / "run.json").read_text())["players"]["describer"]
+    assert stored["name"] == f"python:{name}"
+    assert len(LOOPS) <= 1  # an async client breaks in a second loop
+
+
+@pytest.mark.parametrize("wrong", [Describer, lambda: "A cat."])
+def test_a_callable_that_cannot_take_a_request_is_refused(tmp_path, wrong):
+    with pytest.raises(InputError, match=r"must be a function|cannot take a request"):
+        toys.play(tmp_path, wrong)
+
+
+@pytest.mark.parametrize(("fault", "kind"), [(KeyError("x"), CallFailed), (SystemExit(1), StopRun)])
+def test_an_async_players_exception_reaches_the_caller(fault, kind):
+    async def describe(request):
+        raise fault
+
+    for _ in range(2):
+        with pytest.raises(kind) as caught:
+            make_player(describe, "chat").attempt(ChatRequest(messages=()))
+    assert kind is StopRun or "in describe\n    raise fault" in caught.value.traceback
 
 
 def test_a_player_that_paints_over_its_images_changes_nothing(tmp_path):
@@ -67,11 +115,11 @@ def test_renderings_are_stored_as_rgb_of_at_most_512_pixels(tmp_path, drawing):
     assert (stored.mode, stored.size, stored.getcolors()[0][1]) == ("RGB", (512, 256), (255,) * 3)
 
 
-@pytest.mark.parametrize("kind", ["nothing", "corrupt", "the target's path"])
+@pytest.mark.parametrize("kind", ["corrupt", "the target's path"])
 def test_a_generator_that_returns_no_image_is_invalid(tmp_path, kind):
     def draw(request):
         path = str(tmp_path / "pictures" / "cats" / "0.png")
-        return {"nothing": None, "corrupt": b"\x89PNG", "the target's path": path}[kind]
+        return {"corrupt": b"\x89PNG", "the target's path": path}[kind]
 
     (episode,) = toys.play(tmp_path, generator=draw, limit=1).episodes
     assert episode.outcome == "invalid"
@@ -82,6 +130,8 @@ def test_a_generator_that_returns_no_image_is_invalid(tmp_path, kind):
     ("role", "answer", "fix"),
     [
         ("describer", ["A cat."], "returned the type list; return a str"),
+        ("describer", None, "returned None; return a str"),
+        ("generator", None, "returned None; return a PIL image"),
         ("describer", Reply("A cat.", stop="stop"), "use one of end, length"),
         ("describer", Reply("A cat.", usage={"tokens": 1}), "irg_bench.Usage"),
         ("describer", SystemExit(0), "sys.exit"),

@@ -86,7 +86,7 @@ def test_a_server_on_the_users_own_network_has_no_price_unless_they_price_it(hos
     spec = f"openai:gpt-4o,base_url=http://{host}:8000/v1"
     assert price(spec) is None
     assert price(spec, input=0, output=0)(TEXT) == 0
-    assert price(spec, output=2)(TEXT) == 2
+    assert price(spec, output=2) is None  # half a price would undercount
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ def counting(calls):
 
 
 def test_a_log_cut_at_any_point_resumes_to_the_same_result_without_repeating_a_call(tmp_path):
-    whole = toys.play(tmp_path, limit=1, max_turns=3)
+    whole = toys.play(tmp_path, *counting([]), limit=1, max_turns=3)
     log = (whole.path / "episodes" / "00000.jsonl").read_bytes()
     ends = [at + 1 for at, byte in enumerate(log) if byte == ord("\n")]
     for cut in sorted({0, *ends, *(e - 1 for e in ends), *(e - 20 for e in ends)}):
@@ -56,6 +56,7 @@ def test_an_error_keeps_its_turns_and_is_retried_on_resume(tmp_path):
             raise RuntimeError("The GPU fell off the bus")
         return toys.draw(request)
 
+    draw.version = 1
     first = toys.play(tmp_path, generator=draw)
     assert {(e.outcome, len(e.turns)) for e in first.episodes} == {("error", 1)}
     assert "fell off the bus (test_resume.py, line" in first.episodes[0].reason

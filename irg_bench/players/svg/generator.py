@@ -39,9 +39,8 @@ class SvgDraw:
         options = {k: v for k, v in spec.options.items() if not k.startswith(_PREFIX)}
         self._inner = Spec(backend.strip().lower(), model.strip(), options)
         self._chat = make_backend(self._inner, "chat")
-        # The user's own code may not be thread-safe.
-        at_once = 1 if self._inner.backend == "python" else getattr(self._chat, "batch_size", None)
-        if at_once:
+        self.chooses = getattr(self._chat, "chooses", ())
+        if at_once := getattr(self._chat, "batch_size", None):
             self.batch_size = at_once
 
     @property
