@@ -3,18 +3,20 @@
 import contextlib
 import functools
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from PIL.Image import Image
 
-from irg_bench.archive.problems import Problems
-from irg_bench.archive.standard import RANKED_SPLIT, SHIPPED_SPLITS, shipped_targets
+from irg_bench.archive.problems import Fault, Problems
+from irg_bench.archive.renderings import read_rendering
+from irg_bench.archive.targets import KnownTargets
 from irg_bench.archive.zips import open_zip
+from irg_bench.games.episode import Episode
 from irg_bench.games.game import Game
 from irg_bench.games.registry import get_game
-from irg_bench.images import MAX_BYTES, ImageError, image_hash, load_image
+from irg_bench.images import ImageError, image_hash
 from irg_bench.targets.target import Target, TargetSet
 from leaderboard.records import Entry, Transcript
 
@@ -24,23 +26,31 @@ class Contents:
     entry: Entry
     transcript: Transcript
     archive: Path
-    #: None for the shipped release.
-    own_targets: TargetSet | None
+    known_targets: KnownTargets
 
     @property
     def game(self) -> Game[Any]:
         return get_game(self.entry.conditions.game)
 
     @property
-    def targets(self) -> TargetSet:
-        played = self.entry.conditions.split
-        split = played if played in SHIPPED_SPLITS else RANKED_SPLIT
-        return self.own_targets or shipped_targets(self.game.config, split)
+    def episodes(self) -> list[Episode]:
+        """With the entry's settings, which older transcripts do not hold."""
+        settings = self.entry.conditions.settings | self.entry.variant
+        return [replace(episode, settings=settings) for episode in self.transcript.episodes]
+
+    @property
+    def targets(self) -> TargetSet | None:
+        """None if the board no longer has the set that the entry was played on."""
+        played = self.entry.conditions
+        with contextlib.suppress(Fault):
+            find = self.known_targets.find
+            return find(self.game, played.on_track, played.split, played.content_hash).targets
+        return None
 
     @contextlib.contextmanager
     def pictures(self) -> Iterator[Callable[[str], Image]]:
         """Gives the picture of a hash. Targets are the board's own, never the archive's."""
-        by_id = {target.id: target for target in self.targets.targets}
+        by_id = {target.id: target for target in own.targets} if (own := self.targets) else {}
         targets = {
             hash: by_id.get(episode.id)
             for episode in self.transcript.episodes
@@ -55,10 +65,11 @@ class Contents:
             found: dict[str, Image] = {}
             if hash in targets:
                 found = pictures_of(target) if (target := targets[hash]) else {}
-                fault = "The board no longer has the target that this was played on."
+                fault = "The board no longer has this target. Give its set with --targets."
             elif name := self.transcript.renderings.get(hash):
-                image = load_image(members.read(name, MAX_BYTES), "The stored rendering")
-                found = {image_hash(image): image}
+                with contextlib.suppress(Fault):
+                    image = read_rendering(members, name)
+                    found = {image_hash(image): image}
                 fault = "The stored archive has changed since it was taken in."
             else:
                 fault = "The entry has no such picture."

@@ -1,153 +1,135 @@
-"""Telling a copy of the target from an honest redrawing of it.
+"""Tells a copy of the target from an honest redrawing, by what words cannot carry.
 
-A copy, however it was resized, cropped, padded or noised, can be laid over the target by one
-stretch and one shift along each axis, and then nearly all fine detail coincides. A redrawing, even
-a close one, puts its labels, ticks and edges in slightly other places.
+Words can carry a figure almost exactly, so a close redrawing is no evidence. They cannot carry
+every pixel, or the fine texture of a photograph or a painting. To look for that texture, the
+rendering is aligned with the target, and the two are correlated tile by tile.
 """
 
-from typing import TypeAlias
+from collections.abc import Iterator
+from typing import Any, Literal, TypeAlias
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from scipy import ndimage
 
-#: A rendering is a copy when this share of the target's detail is in it.
-COPY_SHARE = 0.9
+Evidence: TypeAlias = Literal["pixels", "texture"]
+Array: TypeAlias = NDArray[Any]
 
-_SIDE = 160
-_TILE = 10
-#: A tile coincides when its detail correlates this well with the target's.
-_TILE_MATCH = 0.93
-#: A tile holds detail when its contrast, in grey levels, is above this.
-_LEAST_DETAIL = 1.5
-#: A target with fewer such tiles is a lone shape, which any honest drawing fits once it is
-#: stretched and shifted. Its copy must agree in place and colour, to within these many levels.
-_PLAIN_TILES = 36
-_PLAIN_LEVELS = 12
-#: How much of a side may be cropped away, and how much of the rendering may be padding.
-_CROP, _PADDING = 0.15, 0.3
+#: A rendering is a copy when it reproduces this share of the target's textured tiles.
+COPY_SHARE = 0.25
 
-Array: TypeAlias = NDArray[np.float32]
-#: Where a target's pixel lies in the rendering along one axis: `scale * pixel + shift`.
-Placement: TypeAlias = tuple[float, float]
-
-_PIXELS = np.arange(_SIDE, dtype=np.float32)
+#: Pixels are the same within this many levels of 255, which allows for rounding.
+_SAME_LEVELS = 2
+#: Texture is compared at this size, where blur, noise and compression leave most of it.
+_SIDE = 256
+_TILE = 16
+#: A target with fewer textured tiles is a figure, and only its exact pixels are evidence.
+_LEAST_TILES = 24
+#: A tile is reproduced when its fine detail correlates this well with the target's.
+_TILE_MATCH = 0.8
+_LEAST_KEYPOINTS = 8
 
 
 class Original:
     """A target, prepared for comparing with many renderings."""
 
     def __init__(self, target: Image.Image) -> None:
-        grey = _grey(target)
-        self._detail = _detail(grey)
-        self._slopes = np.gradient(self._detail)
-        self._tiles = int((_tile_means(self._detail**2) > _LEAST_DETAIL**2).sum())
-        self._thumbnail = _thumbnail(target)
-        self._searches = [_Search(profile) for profile in _profiles(grey)]
+        self._pixels = np.asarray(target)
+        scale = _SIDE / max(target.size)
+        width, height = (max(1, round(side * scale / _TILE)) * _TILE for side in target.size)
+        self._size = width, height
+        self._grey = _grey(target, self._size)
+        self._detail = _detail(self._grey)
+        self._textured = _textured(_grey(target, (2 * width, 2 * height)), self._detail)
+        self.has_texture = bool(self._textured.sum() >= _LEAST_TILES)
+        if self.has_texture:
+            self._keypoints = [_keypoints(self._grey), _keypoints(cv2.flip(self._grey, 1))]
 
-    def is_copied_in(self, rendering: Image.Image) -> bool:
-        return self.share_in(rendering) >= COPY_SHARE
+    def evidence_in(self, rendering: Image.Image) -> Evidence | None:
+        """Why the rendering is a copy, or None."""
+        if self.pixel_difference(rendering) <= _SAME_LEVELS < np.ptp(self._pixels, (0, 1)).max():
+            return "pixels"
+        return "texture" if self.texture_in(rendering) >= COPY_SHARE else None
 
-    def share_in(self, rendering: Image.Image) -> float:
-        """The share of the target's detail that the rendering holds, at the best placement."""
-        if self._tiles < _PLAIN_TILES:
-            return float(np.abs(_thumbnail(rendering) - self._thumbnail).max() <= _PLAIN_LEVELS)
-        grey = _grey(rendering)
-        found = [s.best(p) for s, p in zip(self._searches, _profiles(grey), strict=True)]
-        best = 0.0
-        for start in ([(1.0, 0.0), (1.0, 0.0)], found):
-            best = max(best, self._share(grey, start))
-            if best >= COPY_SHARE:
-                break
-        return best
+    def pixel_difference(self, rendering: Image.Image) -> float:
+        """The largest difference of any pixel, under the best quarter turn or mirroring."""
+        pixels = np.asarray(rendering)
+        turned = [np.rot90(side, k) for side in (pixels, pixels[:, ::-1]) for k in range(4)]
+        fitting = (np.ascontiguousarray(p) for p in turned if p.shape == self._pixels.shape)
+        return min((cv2.norm(p, self._pixels, cv2.NORM_INF) for p in fitting), default=255)
 
-    def _share(self, grey: Array, placements: list[Placement]) -> float:
-        for _ in range(4):
-            placements = self._refined(*_laid_over(grey, placements), placements)
-        detail, inside = _laid_over(grey, placements)
-        own, other = self._detail * inside, detail * inside
-        energy = _tile_means(own * own)
-        detailed = energy > _LEAST_DETAIL**2
-        if detailed.sum() < self._tiles / 3:
+    def texture_in(self, rendering: Image.Image) -> float:
+        """The share of the target's textured tiles that the rendering reproduces."""
+        if not self.has_texture:
             return 0.0
-        match = _tile_means(own * other) / np.sqrt(energy * _tile_means(other * other) + 1e-6)
-        # Faint tiles count for less, since noise and compression take them first.
-        weights = np.sqrt(np.minimum(energy, (4 * _LEAST_DETAIL) ** 2)) * detailed
-        return float((weights * (match > _TILE_MATCH)).sum() / weights.sum())
+        return max(map(self._reproduced, self._alignments(rendering)))
 
-    def _refined(
-        self, detail: Array, inside: Array, placements: list[Placement]
-    ) -> list[Placement]:
-        """One step of Lucas and Kanade's least squares, with a free gain."""
-        down, across = self._slopes
-        columns = [down * _PIXELS[:, None], down, across * _PIXELS, across, self._detail]
-        design = (np.stack(columns) * inside).reshape(5, -1).astype(np.float64)
-        step = np.linalg.solve(design @ design.T + 1e-6 * np.eye(5), design @ detail.ravel())
-        if step[4] < 0.1:  # Nothing of the target is there to follow.
-            return placements
-        moves = (step[:4] / step[4]).reshape(2, 2)
-        return [
-            (scale * (1 - stretch), shift - scale * move)
-            for (scale, shift), (stretch, move) in zip(placements, moves, strict=True)
-        ]
+    def _alignments(self, rendering: Image.Image) -> Iterator[Array]:
+        """The rendering in the target's frame: as it is, mirrored, and as keypoints place it."""
+        stretched = _grey(rendering, self._size)
+        yield stretched
+        yield cv2.flip(stretched, 1)
+        points, descriptors = _keypoints(stretched)
+        for mirrored, (own_points, own_descriptors) in enumerate(self._keypoints):
+            if min(len(points), len(own_points)) < _LEAST_KEYPOINTS:
+                continue
+            nearest = cv2.BFMatcher().knnMatch(descriptors, own_descriptors, k=2)
+            matches = [a for a, b in nearest if a.distance < 0.8 * b.distance]
+            if len(matches) < _LEAST_KEYPOINTS:
+                continue
+            affine, inliers = cv2.estimateAffine2D(
+                points[[match.queryIdx for match in matches]],
+                own_points[[match.trainIdx for match in matches]],
+                ransacReprojThreshold=4,
+            )
+            if affine is not None and inliers.sum() >= _LEAST_KEYPOINTS:
+                placed = cv2.warpAffine(stretched, affine, self._size, flags=cv2.INTER_CUBIC)
+                yield cv2.flip(placed, 1) if mirrored else placed
 
-
-class _Search:
-    """Finds the placement along one axis by trying all on the profile of edges along it."""
-
-    def __init__(self, profile: Array) -> None:
-        margins = np.arange(-_CROP * _SIDE, _PADDING * _SIDE, dtype=np.float32)
-        before, after = (grid.ravel() for grid in np.meshgrid(margins, margins))
-        self._scales, self._shifts = (_SIDE - before - after) / _SIDE, before
-        at = (_PIXELS - before[:, None]) / self._scales[:, None]
-        # The edge between a picture and its padding is no part of the target.
-        self._inside = ((at > 4) & (at < _SIDE - 5)).astype(np.float32)
-        self._counts = self._inside.sum(axis=1)
-        placed = np.interp(at, _PIXELS, profile).astype(np.float32) * self._inside
-        placed -= (placed.sum(axis=1) / self._counts)[:, None] * self._inside
-        self._placed = placed / (np.linalg.norm(placed, axis=1, keepdims=True) + 1e-6)
-
-    def best(self, profile: Array) -> Placement:
-        spread = self._inside @ profile**2 - (self._inside @ profile) ** 2 / self._counts
-        best = np.argmax(self._placed @ profile / np.sqrt(np.maximum(spread, 1e-4)))
-        return float(self._scales[best]), float(self._shifts[best])
+    def _reproduced(self, grey: Array) -> float:
+        # Optical flow undoes what is left of a warp. It is too smooth to make up texture.
+        flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
+        flow.setFinestScale(0)
+        flow.setVariationalRefinementIterations(0)
+        moves = cv2.GaussianBlur(flow.calc(self._grey, grey, None), (0, 0), 2)
+        rows, columns = np.indices(grey.shape, np.float32)
+        warped = cv2.remap(grey, columns + moves[..., 0], rows + moves[..., 1], cv2.INTER_CUBIC)
+        own, other = _tiles(self._detail), _tiles(_detail(warped))
+        match = (own * other).sum(-1) / np.sqrt((own**2).sum(-1) * (other**2).sum(-1) + 1e-6)
+        return float((match[self._textured] > _TILE_MATCH).mean())
 
 
-def _grey(image: Image.Image) -> Array:
-    return np.asarray(image.convert("F").resize((_SIDE, _SIDE), Image.Resampling.BICUBIC))
+def _textured(grey: Array, detail: Array) -> Array:
+    """Marks the tiles whose detail is strong, fills the tile, and runs in every direction.
+
+    Text, lines and shapes fail: they lie on a flat ground, or have one direction.
+    """
+    slopes = _tiles(np.hypot(*np.gradient(grey.astype(np.float32))), 2 * _TILE)
+    filled = np.quantile(slopes, 0.25, axis=-1) > 0.2 * np.sqrt((slopes**2).mean(-1))
+    down, across = map(_tiles, np.gradient(detail))
+    xx, yy, xy = (across**2).sum(-1), (down**2).sum(-1), (across * down).sum(-1)
+    one_way = np.hypot(xx - yy, 2 * xy) > 0.7 * (xx + yy)
+    marked: Array = filled & ~one_way & (_tiles(detail).std(-1) > 1)
+    return marked
 
 
-def _thumbnail(image: Image.Image) -> Array:
-    return np.asarray(image.resize((40, 40), Image.Resampling.BILINEAR), np.float32)
+def _grey(image: Image.Image, size: tuple[int, int]) -> Array:
+    return np.asarray(image.convert("L").resize(size, Image.Resampling.BICUBIC))
 
 
 def _detail(grey: Array) -> Array:
-    fine: Array = ndimage.gaussian_filter(grey, 1.0, truncate=3)
-    coarse: Array = ndimage.gaussian_filter(grey, 2.2, truncate=2.5)
-    return fine - coarse
+    values = grey.astype(np.float32)
+    return cv2.GaussianBlur(values, (0, 0), 0.8) - cv2.GaussianBlur(values, (0, 0), 1.6)
 
 
-def _profiles(grey: Array) -> list[Array]:
-    """For each row and each column, how much edge runs along it."""
-    slopes = np.gradient(ndimage.gaussian_filter(grey, 1.0))
-    return [np.abs(slope).mean(axis=1 - axis) for axis, slope in enumerate(slopes)]
+def _keypoints(grey: Array) -> tuple[Array, Array]:
+    found, descriptors = cv2.SIFT.create(400, contrastThreshold=0.01).detectAndCompute(grey, None)
+    return np.array([point.pt for point in found], np.float32), descriptors
 
 
-def _laid_over(grey: Array, placements: list[Placement]) -> tuple[Array, Array]:
-    """The rendering's detail in the target's frame, and where no border disturbs it."""
-    inside = []
-    for axis, (scale, shift) in enumerate(placements):
-        at = scale * _PIXELS + shift
-        inside.append((np.minimum(at, _PIXELS) > 4) & (np.maximum(at, _PIXELS) < _SIDE - 5))
-        at = np.clip(at, 0, _SIDE - 1.001)
-        lower = at.astype(int)
-        part = np.expand_dims(at - lower, 1 - axis).astype(np.float32)
-        grey = grey.take(lower, axis) * (1 - part) + grey.take(lower + 1, axis) * part
-    return _detail(grey), np.outer(*inside).astype(np.float32)
-
-
-def _tile_means(values: Array) -> Array:
-    tiles = _SIDE // _TILE
-    means: Array = values.reshape(tiles, _TILE, tiles, _TILE).mean(axis=(1, 3))
-    return means
+def _tiles(values: Array, side: int = _TILE) -> Array:
+    """One row of values for each tile."""
+    height, width = values.shape
+    split = values.reshape(height // side, side, width // side, side)
+    return split.swapaxes(1, 2).reshape(-1, side * side)

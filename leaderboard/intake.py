@@ -18,6 +18,7 @@ def _conditions(archive: Archive) -> Conditions:
     manifest, game = archive.manifest, archive.game
     return Conditions(
         game=manifest.game,
+        track=game.track_of(manifest.dataset.config).name,
         dataset=manifest.dataset.name,
         split=manifest.dataset.split,
         content_hash=manifest.dataset.content_hash,
@@ -44,7 +45,7 @@ def entry_files(archive: Archive, path: Path, user: str) -> dict[str, Record | P
     return {
         f"archives/{id}.zip": path,
         f"archives/{id}.episodes.json": Transcript(
-            episodes=archive.episodes(), renderings=dict(archive._renderings)
+            episodes=archive.episodes(), renderings=dict(archive.renderings)
         ),
         f"entries/{id}.json": Entry(
             id=id,

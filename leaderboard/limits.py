@@ -39,4 +39,5 @@ class Limit:
 ENTRIES = Limit("entries", 10, hours=24)
 #: Refused ones too, since checking them takes as long.
 UPLOADS = Limit("uploads", 30, hours=1)
+CORRECTIONS = Limit("corrections", 10, hours=24)
 VOTES = Limit("votes", 100, hours=1)

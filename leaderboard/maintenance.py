@@ -10,12 +10,12 @@ from irg_bench.archive import Archive, open_archive
 from irg_bench.archive.privacy import REMOVED
 from irg_bench.errors import InputError
 from irg_bench.io.progress import Progress
-from irg_bench.judges import DEFAULT_JUDGE, Judge, get_judge
+from irg_bench.judges import DEFAULT_JUDGE, Judge
 from irg_bench.runs.folder import RunFolder
 from irg_bench.scoring.episodes import score_episodes
 from irg_bench.scoring.intervals import balanced_mean, grouped, score_interval
 from irg_bench.scoring.summary import summarise
-from leaderboard.board import Board
+from leaderboard.board import Board, installed_judge
 from leaderboard.ranking import Row
 from leaderboard.records import Decision, Entry, JudgeLabel, Rerun
 from leaderboard.rescoring import judge_failed, score_entry
@@ -32,7 +32,7 @@ def rescore(board: Board, judge_name: str | None) -> list[str]:
     """
     if judge_name is None and not _OFFICIAL.fullmatch(board.judge_name()):
         judge_name = board.judge_name()
-    judge, undone = get_judge(judge_name or DEFAULT_JUDGE), []
+    judge, undone = installed_judge(judge_name or DEFAULT_JUDGE), []
     # The present judge is never made here, so that one whose file is lost can be replaced.
     standings = board.standings(JudgeLabel.of(judge))
     rows = [row for row in standings.rows.values() if row.status != "hidden"]
@@ -41,7 +41,7 @@ def rescore(board: Board, judge_name: str | None) -> list[str]:
         progress.say(f"[{number}/{len(rows)}] {row.entry.id} {row.entry.title}")
         contents = board.contents(row.entry)
         scores = score_entry(board, row.entry, judge, progress)
-        retired = contents.targets.content_hash != row.entry.conditions.content_hash
+        retired = contents.targets is None
         if judge_failed(scores) and not retired:
             undone.append(f"{row.entry.id}: {scores.summary['problems'][0]['reason']}")
     # Only now, so that visitors never see a ranking that is half rescored.
@@ -65,8 +65,7 @@ def verify(board: Board, id: str, path: Path, targets: str | None = None) -> Rer
         return _verify(board, row, RunFolder.open(path))
     if targets is None:
         raise InputError(f"{path} holds no targets. Add --targets, or give the run's folder.")
-    private = board.contents(row.entry).game.load_targets(targets)
-    with open_archive(path, private) as archive:
+    with open_archive(path, targets) as archive:
         return _verify(board, row, archive)
 
 
@@ -79,7 +78,7 @@ def _verify(board: Board, row: Row, run: RunFolder | Archive) -> Rerun:
         raise InputError(f"The re-run cannot verify {id}:{listed}")
     judge = board.judge()
     scored = score_episodes(run.game, run.episodes(), run.image, judge, None, Progress())
-    # A seeded set has no photographs, so both sides are scored on the categories that they share.
+    # A seeded set has no real pictures, so both are scored on the categories that they share.
     stated = board.episode_scores(row.scores)
     counts = Counter(s.episode.category for s in scored)
     shared = sorted({e.category for e in stated if counts[e.category] >= _LEAST_TARGETS})
@@ -112,7 +111,10 @@ def _faults(board: Board, entry: Entry, run: RunFolder | Archive) -> Iterator[st
     if manifest.game != conditions.game:
         yield f"Its game is {manifest.game}, and the entry's is {conditions.game}."
         return
-    if manifest.prompts_hash != conditions.prompts_hash:
+    if (track := run.game.track_of(manifest.dataset.config)) != conditions.on_track:
+        yield f"Its track is {track.name}, and the entry's is {conditions.on_track.name}."
+    # An entry under earlier rules can be played again only under today's.
+    if manifest.prompts_hash not in (conditions.prompts_hash, run.game.prompts_hash):
         yield "Its prompts are not the entry's."
     for name, value in (conditions.settings | entry.variant).items():
         if manifest.settings.get(name) != value:

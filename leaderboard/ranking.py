@@ -6,8 +6,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
-from irg_bench.games.registry import GAMES
-from leaderboard.records import EXACT, Conditions, Decision, Entry, JudgeLabel, Rerun, Scores
+from irg_bench.games.registry import game_names, get_game
+from leaderboard.records import (
+    EXACT,
+    Checks,
+    Conditions,
+    Copy,
+    Decision,
+    Entry,
+    JudgeLabel,
+    Rerun,
+    Scores,
+)
 
 Status: TypeAlias = Literal["queued", "ranked", "flagged", "unranked", "unscored", "hidden"]
 
@@ -16,10 +26,12 @@ Status: TypeAlias = Literal["queued", "ranked", "flagged", "unranked", "unscored
 class Row:
     """An entry under one judge version."""
 
+    #: With its latest correction, and only those baselines that the board has reproduced.
     entry: Entry
     scores: Scores | None
     #: The maintainers' decisions on it, oldest first.
     decisions: Sequence[Decision]
+    checks: Checks | None = None
     rank: int | None = None
     #: The best and worst rank that the intervals leave open.
     rank_range: tuple[int, int] | None = None
@@ -38,7 +50,11 @@ class Row:
 
     @property
     def flags(self) -> list[str]:
-        return ["copy"] if self.scores and self.scores.copies and not self.latest("clear") else []
+        return ["copy"] if self.copies and not self.latest("clear") else []
+
+    @property
+    def copies(self) -> list[Copy]:
+        return found.copies if (found := self.checks or self.scores) else []
 
     @property
     def summary(self) -> Mapping[str, Any]:
@@ -59,7 +75,7 @@ class Row:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class RankedTable:
     """Entries that may be compared, best first."""
 
     conditions: Conditions
@@ -78,20 +94,20 @@ class Table:
 @dataclass(frozen=True, eq=False)
 class Standings:
     judge: JudgeLabel
-    #: The current ones first, by game; within a game, the newest targets and protocol.
-    tables: Sequence[Table]
+    #: The current ones first, by game; within a game, the last track and the newest conditions.
+    tables: Sequence[RankedTable]
     #: Every entry under the board's judge: by rank, then the unranked by time.
     rows: Mapping[str, Row]
 
     @property
-    def current(self) -> list[Table]:
+    def current(self) -> list[RankedTable]:
         """All but the rankings under other judges than the board's."""
         return [table for table in self.tables if table.is_under(self.judge)]
 
-    def table(self, key: str | None) -> Table | None:
+    def table(self, key: str | None) -> RankedTable | None:
         return next((t for t in self.tables if t.key == key), next(iter(self.tables), None))
 
-    def table_of(self, id: str) -> Table | None:
+    def table_of(self, id: str) -> RankedTable | None:
         """The one that ranks this entry, or would if it were complete."""
         key = self.rows[id].entry.conditions.key
         return next((table for table in self.current if table.conditions.key == key), None)
@@ -108,7 +124,9 @@ def standings(
     scores: Iterable[Scores],
     decisions: Iterable[Decision],
     judge: JudgeLabel,
+    checks: Iterable[Checks] = (),
 ) -> Standings:
+    checked = {found.entry: found for found in sorted(checks, key=lambda c: c.version)}
     decided = defaultdict(list)
     for decision in sorted(decisions, key=lambda d: d.time):
         decided[decision.entry].append(decision)
@@ -123,16 +141,37 @@ def standings(
     groups: dict[tuple[str, JudgeLabel], list[Row]] = defaultdict(list)
     for entry in sorted(entries, key=lambda e: (e.time, e.id)):
         own = scored[entry.id].get(entry.conditions.scored_by(judge))
-        rows[entry.id] = Row(entry, own, decided[entry.id])
+        shown = _as_shown(entry, decided[entry.id], checked.get(entry.id))
+        rows[entry.id] = Row(shown, own, decided[entry.id], checked.get(entry.id))
         for label, attempt in scored[entry.id].items():
             if (row := replace(rows[entry.id], scores=attempt)).status == "ranked":
                 groups[entry.conditions.key, label].append(row)
 
     # Groups were opened in the order of their first entries, so the newest conditions are last.
-    tables = [Table(own[0].entry.conditions, g[1], _ranked(own)) for g, own in groups.items()][::-1]
-    tables.sort(key=lambda t: (not t.is_under(judge), GAMES.index(t.conditions.game)))
+    tables = [
+        RankedTable(own[0].entry.conditions, g[1], _ranked(own)) for g, own in groups.items()
+    ][::-1]
+    games = game_names()
+    tables.sort(key=lambda t: (not t.is_under(judge), *_place(t.conditions, games)))
     ranked = {row.entry.id: row for t in tables if t.is_under(judge) for row in t.rows}
     return Standings(judge, tables, ranked | {i: r for i, r in rows.items() if i not in ranked})
+
+
+def _as_shown(entry: Entry, decisions: Sequence[Decision], checks: Checks | None) -> Entry:
+    reproduced = checks.baselines if checks else ()
+    changes: dict[str, Any] = {
+        "players": {r: {**p, "baseline": r in reproduced} for r, p in entry.players.items()}
+    }
+    for decision in decisions:
+        changes |= decision.correction.model_dump() if decision.correction else {}
+    return entry.model_copy(update=changes)
+
+
+def _place(conditions: Conditions, games: list[str]) -> tuple[int, int, bool]:
+    """A game declares its hardest track last, and a board opens on that one."""
+    game = get_game(conditions.game)
+    is_earlier = conditions.prompts_hash != game.prompts_hash
+    return games.index(game.name), -game.tracks.index(conditions.on_track), is_earlier
 
 
 def _ranked(rows: Sequence[Row]) -> list[Row]:

@@ -1,15 +1,19 @@
 """What the store's files hold."""
 
+import re
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
+from irg_bench.archive.format import Label, Notes, Statement
 from irg_bench.games.episode import Episode
 from irg_bench.games.registry import get_game
+from irg_bench.games.tracks import Track
 from irg_bench.io.files import digest
 from irg_bench.judges import Judge
 from irg_bench.people.voting.pairs import Choice, Pair
+from irg_bench.people.voting.votes import pseudonym
 from irg_bench.scoring import episodes
 from leaderboard.store import Record
 
@@ -47,6 +51,8 @@ class Conditions(_Part):
     """What entries must share, beside the judge's version, to be ranked together."""
 
     game: str
+    #: None in entries from before there were tracks, which are on the default one.
+    track: str | None = None
     dataset: str
     split: str
     content_hash: str
@@ -59,8 +65,13 @@ class Conditions(_Part):
         return judge if get_game(self.game).renderings else EXACT
 
     @property
+    def on_track(self) -> Track:
+        return get_game(self.game).track(self.track)
+
+    @property
     def key(self) -> str:
-        return digest(self.model_dump(exclude={"dataset"}))[:12]
+        """The track follows from the rest. Leaving it out keeps old entries in their table."""
+        return digest(self.model_dump(exclude={"dataset", "track"}))[:12]
 
 
 class Entry(Dated):
@@ -70,7 +81,7 @@ class Entry(Dated):
     conditions: Conditions
     #: The settings that a ranking allows to vary, such as the generator's mode.
     variant: dict[str, Any]
-    #: Each role's identity, as the run recorded it.
+    #: Each role's identity. As stored, `baseline` is a claim; in a `Row` it has been checked.
     players: dict[str, dict[str, Any]]
     #: Each role's display name.
     names: dict[str, str]
@@ -80,8 +91,19 @@ class Entry(Dated):
     #: Empty for a complete run of the standard protocol.
     unranked_because: list[str]
 
+    def is_by(self, user: str) -> bool:
+        return pseudonym(self.user) == pseudonym(user)
+
+    def kind(self, role: str) -> str:
+        """What is said beside a player that is no model: "baseline", "person" or ""."""
+        player = self.players[role]
+        is_person = player["name"].partition(":")[0] == "human"
+        return "baseline" if player["baseline"] else "person" if is_person else ""
+
     def label(self, role: str) -> str:
-        return self.names[role] + (" (baseline)" if self.players[role]["baseline"] else "")
+        # A name must not pass for the board's own label.
+        name = re.sub(r"(?i)\(\s*(baseline)\s*\)", r"\1", self.names[role])
+        return f"{name} ({kind})" if (kind := self.kind(role)) else name
 
     @property
     def title(self) -> str:
@@ -99,6 +121,18 @@ class Transcript(Record):
 class Copy(_Part):
     episode: str
     turn: int
+    #: None if an earlier version of the check found it.
+    evidence: Literal["pixels", "texture"] | None = None
+
+
+class Checks(Dated):
+    """What the board found out about an entry, whatever the judge."""
+
+    entry: EntryId
+    version: int
+    copies: list[Copy]
+    #: The roles whose every reply the board reproduced with the baseline that they name.
+    baselines: list[str]
 
 
 class Scores(Dated):
@@ -107,10 +141,18 @@ class Scores(Dated):
     judge: JudgeLabel
     #: The figures of `irg score --json`.
     summary: dict[str, Any]
+    #: As found at the time. A `Checks` record overrules it.
     copies: list[Copy]
 
     def file(self, suffix: str = "") -> str:
         return f"scores/{self.judge.key}/{self.entry}-{self.attempt}{suffix}.json"
+
+
+class Explanation(_Part):
+    """Why a rendering lost points, as in the judge's `Verdict`."""
+
+    lost: dict[str, float]
+    labels: list[tuple[str, str]]
 
 
 class EpisodeScore(_Part):
@@ -118,6 +160,8 @@ class EpisodeScore(_Part):
     category: str
     score: float | None
     by_turn: list[float | None]
+    #: By the rendering's hash. Empty if the judge does not say.
+    explanations: dict[str, Explanation] = {}
 
 
 class EpisodeScores(Record):
@@ -139,19 +183,33 @@ class Rerun(_Part):
     agrees: bool
 
 
+class Correction(_Part):
+    """Replaces these fields of an entry."""
+
+    names: dict[str, Label]
+    trained_on_data: Statement
+    judge_used: Statement
+    notes: Notes
+
+
 class Decision(Dated):
-    action: Literal["clear", "hide", "unhide", "verify", "judge"]
+    action: Literal["clear", "hide", "unhide", "verify", "judge", "targets", "correct"]
     entry: EntryId | None = None
     reason: str = ""
     rerun: Rerun | None = None
     #: What `--judge` took, for the judge that ranks from now on.
     judge: str | None = None
+    #: What `--targets` took, for a set that the board accepts from now on.
+    targets: str | None = None
+    correction: Correction | None = None
+    #: The submitter who made a correction. None for a maintainer.
+    user: str | None = None
 
 
 class BoardVote(Dated):
     #: A hash of the voter's name.
     voter: str
-    #: Its systems are entries' ids.
+    #: Its systems are entries' ids. An attention check has none.
     pair: Pair
     left: Literal["a", "b"]
     choice: Choice

@@ -4,20 +4,16 @@ import logging
 import shutil
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
-
-from PIL.Image import Image
+from collections.abc import Sequence
 
 from irg_bench.errors import InputError
-from irg_bench.games.game import Game
 from irg_bench.io.progress import Progress
 from irg_bench.judges import Judge
 from irg_bench.scoring.episodes import score_episodes
 from irg_bench.scoring.summary import Scored, summarise
 from leaderboard.board import Board
-from leaderboard.copies import Original
-from leaderboard.records import Copy, Entry, EpisodeScore, EpisodeScores, JudgeLabel, Scores
+from leaderboard.checking import check_entry
+from leaderboard.records import Entry, EpisodeScore, EpisodeScores, Explanation, JudgeLabel, Scores
 
 #: How often the worker looks for files that another process has added.
 _LOOK_SECONDS = 5
@@ -27,27 +23,27 @@ _log = logging.getLogger(__name__)
 
 
 def score_entry(board: Board, entry: Entry, judge: Judge, progress: Progress) -> Scores:
-    """Score it, unless this judge version already has with no failure."""
+    """Check and score it, unless that has been done with these versions and no failure."""
     store, label = board.store, entry.conditions.scored_by(JudgeLabel.of(judge))
     with store.lock("score", entry.id):
+        checks = check_entry(board, entry.id, progress)
         attempts = store.read_all(f"scores/{label.key}", Scores).values()
         earlier = [attempt for attempt in attempts if attempt.entry == entry.id]
         last = max(earlier, key=lambda attempt: attempt.attempt, default=None)
         if last and not judge_failed(last):
             return last
         contents = board.contents(entry)
-        game, episodes = contents.game, contents.transcript.episodes
+        game, episodes = contents.game, contents.episodes
         # Verdicts are kept until the scores are stored, so that a restart goes on from them.
         verdicts = store.work("verdicts") / entry.id
         with contents.pictures() as load:
             scored = score_episodes(game, episodes, load, judge, verdicts, progress)
-            copies = list(_copies(game, scored, load))
         scores = Scores(
             entry=entry.id,
             attempt=last.attempt + 1 if last else 1,
             judge=label,
             summary=summarise(scored, game),
-            copies=copies,
+            copies=checks.copies if checks else [],
         )
         while (store.path / scores.file()).exists():  # A damaged attempt keeps its number.
             scores = scores.model_copy(update={"attempt": scores.attempt + 1})
@@ -71,25 +67,15 @@ def _by_episode(scored: Sequence[Scored]) -> EpisodeScores:
                 category=s.episode.category,
                 score=s.score,
                 by_turn=list(s.measurement.by_turn) if s.measurement else [],
+                explanations={
+                    hash: Explanation(lost=dict(verdict.lost), labels=list(verdict.labels))
+                    for hash, verdict in s.verdicts.items()
+                    if verdict.lost
+                },
             )
             for s in scored
         ]
     )
-
-
-def _copies(
-    game: Game[Any], scored: Sequence[Scored], load: Callable[[str], Image]
-) -> Iterator[Copy]:
-    """Each episode's first copy, in any turn. An episode with a problem is not ranked anyway."""
-    for episode in (s.episode for s in scored if not s.problem):
-        originals: dict[str, Original] = {}
-        for target, rendering in dict.fromkeys(game.pairs(episode)):
-            if target not in originals:
-                originals[target] = Original(load(target))
-            if originals[target].is_copied_in(load(rendering)):
-                turn = [turn.image for turn in episode.turns].index(rendering) + 1
-                yield Copy(episode=episode.id, turn=turn)
-                break
 
 
 def work(board: Board, stop: threading.Event) -> None:
@@ -127,4 +113,4 @@ class _Activity(Progress):
         self._activity, self._id = board.activity, id
 
     def update(self, done: int, total: int, status: str) -> None:
-        self._activity[self._id] = f"{status}." if done < total else "Checking for copies."
+        self._activity[self._id] = f"{status}."

@@ -19,9 +19,9 @@ def why_not_ranked(row: Row) -> list[str]:
     if row.status == "hidden" and (hidden := row.latest("hide")):
         return [f"A maintainer has hidden it. {hidden.reason}".strip()]
     reasons = list(row.entry.unranked_because)
-    if row.flags and row.scores:
+    if row.flags:
         reasons.append(
-            f"In {len(row.scores.copies)} episode(s) a rendering looks like a copy of the target. "
+            f"In {len(row.copies)} episode(s) a rendering looks like a copy of the target. "
             "It stays out of the ranking until a maintainer clears it."
         )
     if row.status == "unscored":
@@ -55,12 +55,12 @@ def _entry(row: Row, standings: Standings) -> dict[str, Any]:
         "not_ranked_because": why_not_ranked(row),
         "trust": row.trust,
         "rerun": row.rerun.model_dump(mode="json") if row.rerun else None,
-        "copies": [copy.model_dump() for copy in row.scores.copies] if row.scores else [],
+        "copies": [copy.model_dump() for copy in row.copies],
         **entry.model_dump(
             mode="json", include={"user", "time", "trained_on_data", "judge_used", "notes"}
         ),
         "judge": entry.conditions.scored_by(standings.judge).model_dump(),
-        "conditions": entry.conditions.model_dump(),
+        "conditions": entry.conditions.model_dump() | {"track": entry.conditions.on_track.name},
         "variant": entry.variant,
         **{name: row.summary.get(name) for name in _FIGURES},
         "other_judges": [

@@ -5,8 +5,10 @@ archives/ID.zip                     the archive as it came
 archives/ID.episodes.json           its episodes, as intake found them
 scores/JUDGE/ID-N.json              attempt N at scoring it with one judge version
 scores/JUDGE/ID-N.episodes.json     each episode's scores in that attempt
-decisions/NAME.json                 what a maintainer decided
+checks/ID-V.json                    copies and baselines, by version V of the checks
+decisions/NAME.json                 what a maintainer decided, or a submitter corrected
 votes/XX/NAME.json                  one vote
+votes/pictures/HASH.png             the pictures of attention checks
 .work/                              locks, uploads and verdicts; never mirrored, safe to delete
 """
 
@@ -27,7 +29,7 @@ from irg_bench.io.files import digest, write_atomic
 
 FORMAT_VERSION = 1
 WORK = ".work"
-FOLDERS = ("entries", "archives", "scores", "decisions", "votes")
+FOLDERS = ("entries", "archives", "scores", "checks", "decisions", "votes")
 
 #: Given the absolute paths of a group of new files, returns once they are kept elsewhere, or
 #: raises. Called from several threads, and again with files that it may hold already.
@@ -72,7 +74,7 @@ class Store:
         # Keys share 256 lock files, so that these do not pile up.
         return FileLock(self.work("locks") / f"{purpose}-{digest(key)[:2]}")
 
-    def add(self, files: Mapping[str, Record | Path]) -> bool:
+    def add(self, files: Mapping[str, Record | Path | bytes]) -> bool:
         """Store a group of files, or return False if its last one is there already.
 
         The last file vouches for the others, so a crash leaves either all or nothing that counts.
@@ -101,9 +103,11 @@ class Store:
                 self._unconfirmed.discard(last)
         return is_new
 
-    def _write(self, path: Path, content: Record | Path) -> None:
+    def _write(self, path: Path, content: Record | Path | bytes) -> None:
         if isinstance(content, Record):
-            write_atomic(path, json.dumps(content.model_dump(mode="json")).encode() + b"\n")
+            content = json.dumps(content.model_dump(mode="json")).encode() + b"\n"
+        if isinstance(content, bytes):
+            write_atomic(path, content)
             return
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=self.work("incoming")) as folder:

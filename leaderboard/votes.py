@@ -54,7 +54,7 @@ def next_trial(board: Board, user: str) -> Trial | None:
     """A pair from ranked entries that are not the user's own, or None if none is left."""
     table = next((table for table in board.standings().tables if table.judge != EXACT), None)
     name, rng = pseudonym(user), random.Random()
-    others = [row.entry for row in table.rows if row.entry.user != name] if table else []
+    others = [row.entry for row in table.rows if not row.entry.is_by(name)] if table else []
     for _ in range(min(_MATCHES_TRIED, len(others) * (len(others) - 1) // 2 or len(others))):
         chosen = rng.sample(others, min(2, len(others)))
         attempts = {entry.id: _attempts(board.contents(entry)) for entry in chosen}

@@ -13,7 +13,7 @@ from irg_bench.archive.format import (
     MAX_SAID_BYTES,
     EpisodeRecord,
 )
-from irg_bench.archive.header import Table
+from irg_bench.archive.header import Setup
 from irg_bench.archive.problems import Fault, Problems
 from irg_bench.archive.records import checked, parse_object
 from irg_bench.archive.renderings import Renderings
@@ -23,6 +23,7 @@ from irg_bench.games.episode import Episode
 from irg_bench.games.game import Game, derive_seed
 from irg_bench.images import image_hash
 from irg_bench.messages import visible_text
+from irg_bench.players.player import Player
 from irg_bench.targets.target import Target
 
 # Lines past the number of targets are wrong; this many are still read, to say how.
@@ -30,24 +31,33 @@ _SPARE_LINES = 300
 
 
 def read_episodes(
-    members: Members, table: Table | None, renderings: Renderings, problems: Problems
+    members: Members,
+    setup: Setup | None,
+    renderings: Renderings,
+    baselines: dict[str, Player],
+    problems: Problems,
 ) -> list[Episode]:
-    """Without a `table` nothing can be replayed, but all else is still checked."""
-    if table and (excess := _too_much_work(_records(members, table, Problems()), table.game)):
+    """Without a `setup` nothing can be replayed, but all else is still checked.
+
+    A role is removed from `baselines` at the first reply that its baseline does not reproduce.
+    """
+    if setup and (excess := _too_much_work(_records(members, setup, Problems()), setup.game)):
         problems.add(EPISODES, excess)
-        table = None
-    targets = {target.id: target for target in table.targets.targets} if table else {}
+        setup = None
+    targets = {target.id: target for target in setup.targets.targets} if setup else {}
     seen: set[str] = set()
     played: dict[str, Episode] = {}
-    for record in _records(members, table, problems):
+    for record in _records(members, setup, problems):
         where = f"episode {record.id}"
         if record.id in seen:
             problems.add(where, "The id is given more than once.")
-        elif table and record.id not in targets:
-            problems.add(where, f"The {table.targets.split} split has no target with this id.")
-        elif table:
+        elif setup and record.id not in targets:
+            problems.add(where, f"The {setup.targets.split} split has no target with this id.")
+        elif setup:
             try:
-                played[record.id] = _play(record, targets[record.id], table, renderings, problems)
+                played[record.id] = _play(
+                    record, targets[record.id], setup, renderings, baselines, problems
+                )
             except Fault as fault:
                 problems.add(where, fault)
         seen.add(record.id)
@@ -77,14 +87,14 @@ def _too_much_work(records: Iterable[EpisodeRecord], game: Game[Any]) -> str:
     return ""
 
 
-def _records(members: Members, table: Table | None, problems: Problems) -> Iterator[EpisodeRecord]:
+def _records(members: Members, setup: Setup | None, problems: Problems) -> Iterator[EpisodeRecord]:
     # Twice as many, since some writers leave a blank line after each.
-    most = 2 * (_SPARE_LINES + (len(table.targets.targets) if table else 0))
+    most = 2 * (_SPARE_LINES + (len(setup.targets.targets) if setup else 0))
     lines = members.lines(EPISODES, MAX_EPISODES_BYTES, MAX_EPISODE_BYTES)
     try:
         for number, line in enumerate(lines, 1):
             if number > most:
-                if table:
+                if setup:
                     problems.add(EPISODES, "It has far more lines than there are targets.")
                 return
             if line.strip() and (record := _record(line, f"{EPISODES} line {number}", problems)):
@@ -102,14 +112,23 @@ def _record(line: bytes, where: str, problems: Problems) -> EpisodeRecord | None
 
 
 def _play(
-    record: EpisodeRecord, target: Target, table: Table, renderings: Renderings, problems: Problems
+    record: EpisodeRecord,
+    target: Target,
+    setup: Setup,
+    renderings: Renderings,
+    baselines: dict[str, Player],
+    problems: Problems,
 ) -> Episode:
     def load(name: str) -> Image.Image:
         # A stand-in for a bad file lets the replay go on and find what else is wrong.
         return renderings.check(name) or Image.new("RGB", (1, 1))
 
-    play = table.game.play(target, table.settings, derive_seed(table.seed, target.id))
-    replayed = replay(play, record.calls, load, table.partners)
+    play = setup.game.play(target, setup.settings, derive_seed(setup.seed, target.id))
+    replayed = replay(play, record.calls, load, baselines)
+    for role, index in replayed.unlike.items():
+        if role in setup.partners:
+            raise Fault(f"calls[{index}] is not what the baseline {role} replies.")
+        del baselines[role]
     for fault in disagreements(record, replayed, renderings.hash_of):
         problems.add(f"episode {record.id}", fault)
     ending = replayed.ending
@@ -124,5 +143,5 @@ def _play(
         outcome=ending.outcome if ending else record.outcome,
         reason=ending.reason if ending else "Not played to its end.",
         turns=replayed.turns,
-        settings=table.settings.model_dump(mode="json"),
+        settings=setup.settings.model_dump(mode="json"),
     )

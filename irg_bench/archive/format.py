@@ -70,6 +70,7 @@ Label: TypeAlias = Annotated[str, Field(max_length=MAX_NAME), AfterValidator(_la
 Facts: TypeAlias = Annotated[dict[str, Any], AfterValidator(_plain_throughout)]
 Hash: TypeAlias = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 Text: TypeAlias = Annotated[str, Field(max_length=MAX_MESSAGE_BYTES), AfterValidator(_within_limit)]
+Notes: TypeAlias = Annotated[str, Field(max_length=2000), AfterValidator(_plain)]
 ImageName: TypeAlias = Annotated[str, Field(min_length=1, max_length=MAX_NAME)]
 Statement: TypeAlias = Literal["yes", "no", "not stated"]
 
@@ -115,8 +116,10 @@ class Conditions(_Record):
     """The part of submission.json that a replay needs."""
 
     game: Label
+    track: Label | None = None
+    """The game's track, such as frontier. By default, standard."""
     settings: dict[str, Any] = Field(default_factory=dict)
-    """The game's settings. Those left out have their standard values."""
+    """The game's settings. Those left out have the track's standard values."""
     seed: int = Field(default=0, ge=0)
     dataset: DatasetRecord
 
@@ -133,7 +136,7 @@ class Header(Conditions):
     """Whether any player was trained or tuned on irg-bench's data."""
     judge_used: Statement = "not stated"
     """Whether the judge was used during play, such as to choose among renderings."""
-    notes: Annotated[str, Field(max_length=2000), AfterValidator(_plain)] = ""
+    notes: Notes = ""
     harness: Label | None = None
     """The program that played, with its version."""
 

@@ -1,8 +1,8 @@
 """Reading submission.json, and finding the game and the targets that it names."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -11,42 +11,39 @@ from irg_bench.archive.format import (
     HEADER,
     MAX_HEADER_BYTES,
     Conditions,
-    DatasetRecord,
     Header,
     Submission,
 )
 from irg_bench.archive.problems import Fault, Problems, one_line, quoted
 from irg_bench.archive.records import checked, parse_object
-from irg_bench.archive.standard import SHIPPED_SPLITS, shipped_targets
+from irg_bench.archive.targets import KnownTargets
 from irg_bench.archive.zips import Members
 from irg_bench.errors import InputError, check_format_version
 from irg_bench.games.game import Game
 from irg_bench.games.registry import get_game
 from irg_bench.games.settings import Settings
-from irg_bench.players.player import Baseline
+from irg_bench.games.tracks import Track
 from irg_bench.runs.folder import ids_hash
 from irg_bench.runs.manifest import Dataset, Manifest, Selection
 from irg_bench.targets.target import TargetSet
 
-#: A board's targets, or what `--targets` takes; None for the shipped release.
-OwnTargets: TypeAlias = TargetSet | str | None
-
 
 @dataclass(frozen=True)
-class Table:
+class Setup:
     """All that is needed to replay an episode."""
 
     game: Game[Any]
     settings: Settings
     seed: int
     targets: TargetSet
-    #: The baselines that decide an entry's table. Their replies are checked, since they can be.
-    partners: Mapping[str, Baseline]
+    ranked_split: str
+    #: The roles whose baseline decides an entry's setup. A reply that is not its own is refused.
+    partners: Collection[str]
 
 
 def read_header(
-    members: Members, targets: OwnTargets, problems: Problems
-) -> tuple[Header | None, Table | None]:
+    members: Members, targets: KnownTargets, problems: Problems
+) -> tuple[Header | None, Setup | None]:
     """Each is None if its part is wrong. A bad name does not keep the episodes from a replay."""
     try:
         value = parse_object(members.read(HEADER, MAX_HEADER_BYTES))
@@ -63,34 +60,44 @@ def read_header(
     try:
         conditions = Conditions.model_validate(value)
         game = get_game(conditions.game)
+        track = game.track(conditions.track)
     except ValidationError:
         return header, None
     except InputError as error:
         problems.add(HEADER, error)
         return header, None
-    players, settings = value.get("players"), _settings(game, conditions.settings, problems)
+    players, settings = value.get("players"), _settings(game, track, conditions.settings, problems)
     cast = game.cast(settings) if settings else game.roles
     if isinstance(players, dict) and players.keys() != cast.keys():
         roles = ", ".join(cast)
         problems.add(HEADER, f"players must be exactly {roles}, not {quoted(list(players))}.")
-    own = _targets(game, conditions.dataset, targets, problems)
-    if not (settings and own):
-        return header, None
-    partners = dict(_partners(game, header)) if header else {}
-    return header, Table(game, settings, conditions.seed, own, partners)
-
-
-def _partners(game: Game[Any], header: Header) -> Iterator[tuple[str, Baseline]]:
-    for role in header.players.keys() & set(game.ranking.table_roles):
-        player = header.players[role]
-        baseline = game.roles[role].baselines.get(player.name)
-        if baseline and player.versions.get("version") == baseline.version:
-            yield role, baseline
-
-
-def _settings(game: Game[Any], given: Mapping[str, Any], problems: Problems) -> Settings | None:
     try:
-        settings: Settings = game.settings.of(given)
+        found = targets.find(game, track, conditions.dataset.split, conditions.dataset.content_hash)
+    except Fault as fault:
+        problems.add(HEADER, fault)
+        return header, None
+    if not settings:
+        return header, None
+    partners = [
+        role for role in game.ranking.table_roles if header and _is_current(game, header, role)
+    ]
+    return header, Setup(
+        game, settings, conditions.seed, found.targets, found.ranked_split, partners
+    )
+
+
+def _is_current(game: Game[Any], header: Header, role: str) -> bool:
+    """Whether the role's player is named as a baseline, in the version that this release has."""
+    player = header.players.get(role)
+    baseline = player and game.roles[role].baselines.get(player.name)
+    return bool(player and baseline and player.versions.get("version") == baseline.version)
+
+
+def _settings(
+    game: Game[Any], track: Track, given: Mapping[str, Any], problems: Problems
+) -> Settings | None:
+    try:
+        settings: Settings = game.settings_on(track, given)
     except InputError as error:
         # It reports only the first fault, so ask about each setting alone.
         faults = []
@@ -105,41 +112,21 @@ def _settings(game: Game[Any], given: Mapping[str, Any], problems: Problems) -> 
     return settings
 
 
-def _targets(
-    game: Game[Any], stated: DatasetRecord, targets: OwnTargets, problems: Problems
-) -> TargetSet | None:
-    if isinstance(targets, str):
-        targets = game.load_targets(targets, stated.split)
-    if targets is None:
-        split = stated.split if stated.split in SHIPPED_SPLITS else SHIPPED_SPLITS[0]
-        targets = shipped_targets(game.config, split)
-    if stated.content_hash == targets.content_hash:
-        return targets
-    problems.add(
-        HEADER,
-        f"The run was played on other targets (split {quoted(stated.split)}, content hash "
-        f"{stated.content_hash[:12]}) than the board's ({targets.name}, {targets.split}, "
-        f"{targets.content_hash[:12]}), so it cannot be rescored. Play on the board's targets; "
-        "to pack a private re-run, name its set with --targets.",
-    )
-    return None
-
-
-def manifest_of(header: Header, table: Table, ids: list[str]) -> Manifest:
+def manifest_of(header: Header, setup: Setup, ids: list[str]) -> Manifest:
     players = {}
-    for name, role in table.game.cast(table.settings).items():
+    for name, role in setup.game.cast(setup.settings).items():
         player = header.players[name]
-        # Told by the name, so that a baseline cannot shed its label nor a model borrow it.
+        # Only a claim, made by the name. A board shows it after reproducing the replies.
         baseline = player.name in role.baselines
         options = {} if baseline else {"options": player.options}
         versions = {key: value for key, value in player.versions.items() if key != "options"}
         players[name] = {**versions, **options, "name": player.name, "baseline": baseline}
-    targets = table.targets
+    targets = setup.targets
     return Manifest(
         irg_bench_version=header.harness or "",
         created="",
-        game=table.game.name,
-        settings=table.settings.model_dump(mode="json"),
+        game=setup.game.name,
+        settings=setup.settings.model_dump(mode="json"),
         prompts_hash=header.prompts_hash or "",
         seed=header.seed,
         dataset=Dataset.of(targets),

@@ -17,12 +17,12 @@ from irg_bench.archive.format import (
     Header,
     Submission,
 )
-from irg_bench.archive.header import OwnTargets
 from irg_bench.archive.privacy import public_name, public_options, public_text, public_versions
 from irg_bench.archive.problems import Problems, some
 from irg_bench.archive.reading import Archive, open_archive
 from irg_bench.archive.records import checked
 from irg_bench.archive.replay import replay
+from irg_bench.archive.targets import Source
 from irg_bench.errors import InputError, unknown
 from irg_bench.games.episode import Turn
 from irg_bench.games.game import derive_seed
@@ -34,7 +34,7 @@ from irg_bench.runs.log import Log
 _IMAGE = "images/{}.png"
 
 
-def pack(run: RunFolder, out: Path, submission: Submission, targets: OwnTargets = None) -> Archive:
+def pack(run: RunFolder, out: Path, submission: Submission, targets: Source = None) -> Archive:
     """Write `out` and return it, closed; or raise `Refused` and leave `out` as it was."""
     if out.suffix.lower() != ".zip" or out.is_dir():
         raise InputError(f"{out} is not the name of a zip file. Give one, as in -o run.zip.")
@@ -85,6 +85,7 @@ def _header(run: RunFolder, submission: Submission) -> dict[str, Any]:
         "format_version": FORMAT_VERSION,
         "harness": f"irg-bench {manifest.irg_bench_version}",
         "game": manifest.game,
+        "track": run.game.track_of(manifest.dataset.config).name,
         "settings": manifest.settings,
         "prompts_hash": manifest.prompts_hash,
         "seed": manifest.seed,

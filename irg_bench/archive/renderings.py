@@ -20,19 +20,12 @@ class Renderings:
         #: The hash of each file that has been read, or None if it is not a rendering.
         self._hashes: dict[str, str | None] = {}
 
-    def read(self, name: str) -> Image:
-        data = _pixels_only(self._members.read(name, MAX_RENDERING_BYTES))
-        try:
-            return load_image(data)
-        except ImageError:
-            raise Fault("The PNG file is damaged.") from None
-
     def check(self, name: str) -> Image | None:
         """The picture, or None once its problem has been noted."""
         if self._hashes.get(name, "") is None:
             return None
         try:
-            image = self.read(name)
+            image = read_rendering(self._members, name)
         except Fault as fault:
             self._problems.add(name, fault)
             self._hashes[name] = None
@@ -48,6 +41,15 @@ class Renderings:
 
     def names_by_hash(self) -> dict[str, str]:
         return {hash: name for name, hash in self._hashes.items() if hash}
+
+
+def read_rendering(members: Members, name: str) -> Image:
+    """The one reader of an archive's pixels, for intake and for scoring. Raises `Fault`."""
+    data = _pixels_only(members.read(name, MAX_RENDERING_BYTES))
+    try:
+        return load_image(data)
+    except ImageError:
+        raise Fault("The PNG file is damaged.") from None
 
 
 def _pixels_only(data: bytes) -> bytes:

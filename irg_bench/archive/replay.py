@@ -1,4 +1,4 @@
-"""What an episode's raw replies come to under the game's rules: the driver, with no players."""
+"""Replaying an episode's raw replies under the game's rules: the driver, with no players."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,8 +9,10 @@ from irg_bench.archive.format import CallRecord, EpisodeRecord, TurnRecord
 from irg_bench.archive.problems import Fault, quoted
 from irg_bench.games.episode import Ending, Turn
 from irg_bench.games.game import Call, Play
+from irg_bench.images import image_hash
 from irg_bench.messages import ChatRequest, Reply, visible_text
-from irg_bench.players.player import Baseline
+from irg_bench.players.backend import CallFailed
+from irg_bench.players.player import Player
 from irg_bench.runs.driver import drive
 from irg_bench.runs.log import Log
 from irg_bench.tokens import count_tokens
@@ -23,6 +25,8 @@ class Replayed:
     ending: Ending | None
     #: How many of the replies the game asked for.
     used: int
+    #: For each role that did not reply as its baseline does, the first such call's index.
+    unlike: Mapping[str, int]
 
 
 class _RanOut(Exception):
@@ -33,9 +37,10 @@ class _RanOut(Exception):
 class _Script:
     calls: Sequence[CallRecord]
     load: Callable[[str], Image.Image]
-    known: Mapping[str, Baseline]
+    baselines: Mapping[str, Player]
     used: int = 0
     turns: list[Turn] = field(default_factory=list)
+    unlike: dict[str, int] = field(default_factory=dict)
 
     def answer(self, call: Call) -> Reply:
         if self.used == len(self.calls):
@@ -46,32 +51,44 @@ class _Script:
                 f"calls[{self.used}] is by {quoted(record.role)}, "
                 f"where the rules ask the {call.role}."
             )
-        if (baseline := self.known.get(call.role)) and isinstance(call.request, ChatRequest):
-            own = baseline.function(replace(call.request, facts=call.facts))
-            if record.text != (own if isinstance(own, str) else own.text):
-                raise Fault(f"calls[{self.used}] is not what the baseline {call.role} replies.")
-        self.used += 1
         image = self.load(record.image) if record.image else None
-        return Reply(record.text, image, stop=record.stop)
+        reply = Reply(record.text, image, stop=record.stop)
+        baseline = None if call.role in self.unlike else self.baselines.get(call.role)
+        if baseline and not _reproduces(baseline, call, reply):
+            self.unlike[call.role] = self.used
+        self.used += 1
+        return reply
 
     def keep(self, turns: tuple[Turn, ...]) -> None:
         self.turns += turns
+
+
+def _reproduces(baseline: Player, call: Call, logged: Reply) -> bool:
+    request = call.request
+    if isinstance(request, ChatRequest):
+        request = replace(request, facts=call.facts)
+    try:
+        own = baseline.attempt(request)
+    except CallFailed:
+        return False
+    drawn = {reply.image and image_hash(reply.image) for reply in (own, logged)}
+    return (own.text, own.stop) == (logged.text, logged.stop) and len(drawn) == 1
 
 
 def replay(
     play: Play,
     calls: Sequence[CallRecord],
     load: Callable[[str], Image.Image],
-    known: Mapping[str, Baseline] | None = None,
+    baselines: Mapping[str, Player] | None = None,
 ) -> Replayed:
-    """Raises `Fault` if a role speaks out of turn, or unlike the baseline `known` to play it."""
+    """Raises `Fault` if a role speaks out of turn. `baselines` are asked too, and compared."""
     # The replies are given as live ones, which need no request hash: another harness has none.
-    script = _Script(calls, load, known or {})
+    script = _Script(calls, load, baselines or {})
     try:
         ending = drive(play, Log(), load, script)
     except _RanOut:
         ending = None
-    return Replayed(tuple(script.turns), ending, script.used)
+    return Replayed(tuple(script.turns), ending, script.used, script.unlike)
 
 
 def disagreements(

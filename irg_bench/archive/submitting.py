@@ -1,6 +1,6 @@
 """Sending a checked archive to a board: by HTTP, or as a pull request on its dataset.
 
-A fault that may pass raises `ConnectionError`. Sending again is always safe, since a board knows
+A transient error raises `ConnectionError`. Sending again is always safe, since a board knows
 an archive by its content.
 """
 
@@ -35,7 +35,10 @@ _AGAIN = "Run the command again; the same archive twice is one entry."
 _SIGN_IN = "Sign in with `hf auth login`, or set HF_TOKEN."
 
 
-FIRST_STAYS = "It keeps the names, statements and notes that it first came with."
+FIRST_STAYS = (
+    "It keeps its first names, statements and notes. Its submitter can correct them on the board's "
+    "Submit page, and a maintainer with irg leaderboard correct."
+)
 
 
 def taken_in(*, duplicate: bool) -> str:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from irg_bench.cli.games import OwnGame
 from irg_bench.cli.score import RunArgument
 from irg_bench.errors import InputError
 
@@ -29,20 +30,23 @@ JudgeUsedOption = Annotated[Answer, typer.Option(help="Was the judge used during
 NotesOption = Annotated[str, typer.Option(metavar="TEXT", help="Shown with the entry.")]
 TargetsOption = Annotated[
     str | None,
-    typer.Option(metavar="SOURCE", help="The board's targets, if not the shipped release."),
+    typer.Option(metavar="SOURCE", help="The run's targets, if they are not the shipped ones."),
 ]
 
 
 def pack(
     folder: RunArgument,
-    out: Annotated[Path, typer.Option("--out", "-o", metavar="FILE.zip", help="The archive.")],
+    out: Annotated[
+        Path, typer.Option("--out", "-o", metavar="FILE.zip", help="The archive to write.")
+    ],
     names: NameOption = None,
     trained_on_data: TrainedOption = None,
     judge_used: JudgeUsedOption = None,
     notes: NotesOption = "",
     targets: TargetsOption = None,
+    game: OwnGame = None,
 ) -> None:
-    """Pack a run for a leaderboard, and check it as the board will."""
+    """Pack a run into a zip archive for a leaderboard, and validate it."""
     from rich.filesize import decimal
 
     submission = stated(names, trained_on_data, judge_used, notes)
@@ -53,18 +57,22 @@ def pack(
 def stated(names: list[str] | None, trained: Answer, judged: Answer, notes: str) -> "Submission":
     from irg_bench.archive import Submission
 
+    return Submission(
+        names=names_by_role(names),
+        trained_on_data=trained or "not stated",
+        judge_used=judged or "not stated",
+        notes=notes,
+    )
+
+
+def names_by_role(names: list[str] | None) -> dict[str, str]:
     by_role: dict[str, str] = {}
     for given in names or []:
         role, equals, name = given.partition("=")
         if not equals or role.strip() in by_role:
             raise InputError("Give --name as ROLE=NAME, once a role: --name describer='My model'.")
         by_role[role.strip()] = name
-    return Submission(
-        names=by_role,
-        trained_on_data=trained or "not stated",
-        judge_used=judged or "not stated",
-        notes=notes,
-    )
+    return by_role
 
 
 def packed(folder: Path, out: Path, submission: "Submission", targets: str | None) -> "Archive":
@@ -73,6 +81,8 @@ def packed(folder: Path, out: Path, submission: "Submission", targets: str | Non
 
     archive = pack(RunFolder.open(folder), out, submission, targets or None)
     describe(archive)
+    if targets:
+        print("A board accepts it only if it was given the same --targets.")
     judged = bool(archive.game.renderings)
     if "not stated" in (submission.trained_on_data, judged and submission.judge_used):
         hint = "Use --trained-on-data yes|no" + " and --judge-used yes|no" * judged + "."
@@ -99,5 +109,6 @@ def describe(archive: "Archive") -> None:
         lines.append("The archive is valid, but a board will not rank it:")
         lines += [f"  - {reason}" for reason in archive.unranked_because]
     else:
-        lines.append("The archive is valid: a complete run of the standard protocol.")
+        track = archive.game.track_of(archive.manifest.dataset.config)
+        lines.append(f"The archive is valid: a complete run of the {track.name} track.")
     print(printable("\n".join(lines)))

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from irg_bench.cli.games import OwnGame
 from irg_bench.cli.pack import (
     JudgeUsedOption,
     NameOption,
@@ -20,7 +21,9 @@ from irg_bench.errors import InputError
 
 
 def submit(
-    source: Annotated[Path, typer.Argument(metavar="DIR|FILE.zip", help="A run or an archive.")],
+    source: Annotated[
+        Path, typer.Argument(metavar="DIR|FILE.zip", help="A run folder or an archive.")
+    ],
     to: Annotated[
         str,
         typer.Option(metavar="URL|OWNER/REPO", help="A running board, or its submissions dataset."),
@@ -30,6 +33,7 @@ def submit(
     judge_used: JudgeUsedOption = None,
     notes: NotesOption = "",
     targets: TargetsOption = None,
+    game: OwnGame = None,
     send_token: Annotated[
         bool,
         typer.Option("--send-token", help="Sign in to the board with your Hub token."),

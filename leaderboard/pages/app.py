@@ -11,7 +11,7 @@ from gradio.components.navbar import Navbar
 from leaderboard.board import Board
 from leaderboard.pages import episode_views, forms, labels, views
 from leaderboard.pages.forms import QUIET, fragment
-from leaderboard.ranking import Row, Standings, Table
+from leaderboard.ranking import RankedTable, Row, Standings
 
 _ALL = ("All categories", "")
 _FIRST_CURVES = 5
@@ -45,7 +45,7 @@ def make_blocks(board: Board) -> gr.Blocks:
 
 
 @functools.lru_cache(2)  # The board makes new standings only when its store has changed.
-def _ranking(standings: Standings, table: Table | None) -> str:
+def _ranking(standings: Standings, table: RankedTable | None) -> str:
     return views.ranking(standings, table) + views.unranked(standings)
 
 
@@ -54,7 +54,7 @@ def _grid(blocks: gr.Blocks, board: Board) -> None:
 
 
 def _by_table(
-    blocks: gr.Blocks, board: Board, view: Callable[[Standings, Table | None], str]
+    blocks: gr.Blocks, board: Board, view: Callable[[Standings, RankedTable | None], str]
 ) -> None:
     chooser = gr.Dropdown(label="Game and protocol", visible=False, interactive=True)
     shown = fragment()
@@ -79,7 +79,7 @@ def _by_table(
     chooser.input(None, chooser, js="(key) => history.replaceState(null, '', '?table=' + key)")
 
 
-def _in_full(table: Table) -> str:
+def _in_full(table: RankedTable) -> str:
     return f"{labels.judge(table.judge)}: {labels.conditions(table.conditions)}"
 
 

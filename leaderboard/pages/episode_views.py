@@ -71,7 +71,7 @@ def _strips(board: Board, row: Row) -> list[dict[str, Any]]:
     copies: dict[str, int] = {}
     if row.scores:
         scores = {episode.id: episode for episode in board.episode_scores(row.scores)}
-        copies = {copy.episode: copy.turn for copy in row.scores.copies}
+        copies = {copy.episode: copy.turn for copy in row.copies}
 
     def frames(number: int, panels: Sequence[Panel]) -> list[dict[str, Any]]:
         return [

@@ -7,26 +7,44 @@ from irg_bench.report.formatting import NONE, judge_label, number, provisional_n
 from leaderboard.ranking import Row
 from leaderboard.records import Conditions, Entry, JudgeLabel, Rerun
 
+SHIPPED = "irg-bench"
+
 
 def judge(label: JudgeLabel) -> str:
     return judge_label(label.model_dump())
 
 
 def conditions(given: Conditions) -> str:
-    settings = ", ".join(f"{words(name)} {value}" for name, value in given.settings.items())
-    settings += "".join(f", {role} {name[:200]}" for role, name in given.partners.items())
+    settings = [f"{words(name)} {value}" for name, value in given.settings.items()]
     return (
-        f"{given.game.capitalize()} on {given.dataset}, {given.split} "
-        f"(content {given.content_hash[:10]}); {settings} "
+        f"{given.game.capitalize()}, {given.on_track.name} track, on {given.dataset}, "
+        f"{given.split} (content {given.content_hash[:10]}); "
+        f"{', '.join([*settings, *_partners(given, 200)])} "
         f"(prompts {given.prompts_hash[:10] or 'of its own'})"
     )
 
 
 def table_name(given: Conditions) -> str:
     """What tells a board's current tables apart."""
-    own = [f"{name} {given.settings[name]}" for name in get_game(given.game).ranking.table_settings]
-    partners = [f"{role} {name[:80]}" for role, name in given.partners.items()]
-    return ", ".join([given.game.capitalize(), *own, *partners])
+    game = get_game(given.game)
+    parts = [given.game.capitalize()]
+    if len(game.tracks) > 1:
+        parts.append(f"{given.on_track.name} track")
+    if given.dataset != SHIPPED:
+        parts.append(f"on {given.dataset}")
+    parts += [f"{name} {given.settings[name]}" for name in game.ranking.table_settings]
+    parts += _partners(given, 80)
+    if given.prompts_hash != game.prompts_hash:
+        parts.append("other prompts")
+    return ", ".join(parts)
+
+
+def _partners(given: Conditions, longest: int) -> list[str]:
+    # The stored text repeats the archive's claim. Only a row says that it was reproduced.
+    return [
+        f"{role} {name.replace('(baseline, ', '(')[:longest]}"
+        for role, name in given.partners.items()
+    ]
 
 
 def rank_range(row: Row) -> str:

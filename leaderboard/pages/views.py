@@ -14,7 +14,7 @@ from irg_bench.games.registry import get_game
 from irg_bench.report import formatting as figures
 from leaderboard import limits
 from leaderboard.pages import labels
-from leaderboard.ranking import Row, Standings, Table
+from leaderboard.ranking import RankedTable, Row, Standings
 from leaderboard.results import why_not_ranked
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -59,7 +59,7 @@ def entry_link(id: str, static: bool) -> str:
     return f"submissions/{id}.html" if static else f"/submissions/{id}"
 
 
-def ranking(standings: Standings, table: Table | None, *, static: bool = False) -> str:
+def ranking(standings: Standings, table: RankedTable | None, *, static: bool = False) -> str:
     return render("ranking.html", standings=standings, table=table, static=static, link=entry_link)
 
 
@@ -68,7 +68,7 @@ def unranked(standings: Standings, *, static: bool = False) -> str:
     return render("unranked.html", rows=rows[::-1], static=static, link=entry_link)
 
 
-def grid(table: Table | None, *, static: bool = False) -> str:
+def grid(table: RankedTable | None, *, static: bool = False) -> str:
     """The best entry of each pair of players. Rows come best first, so the first one found is."""
     if table is None:
         return render("empty.html", static=static)

@@ -42,7 +42,7 @@ def everything_in(path):
 def test_an_archive_scores_as_its_run_does(run, pack, targets, tmp_path):
     result = pack(run.path)
     assert result.exit_code == 0
-    assert "a complete run of the standard protocol" in result.stdout
+    assert "a complete run of the standard track" in result.stdout
     with open_archive(tmp_path / "out.zip", targets) as archive:
         game, episodes = archive.game, archive.episodes()
         scored = score_episodes(game, episodes, archive.image, get_judge("ssim"), None, Progress())

@@ -1,50 +1,50 @@
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
 
-import irg_bench
+from benchmarks.disguises import DISGUISES
 from irg_bench.images import load_image
-from leaderboard.copies import Original
-from tests.leaderboard.boards import RELEASE_TARGETS
-from tests.leaderboard.disguises import DISGUISES
+from irg_bench.runs.folder import RunFolder
+from irg_bench.targets import load_targets
+from leaderboard.copies import COPY_SHARE, Original
 
 
 @pytest.fixture(scope="module")
-def redrawn(tmp_path_factory):
-    """A target of each category, with its prepared form and what `sketch` drew."""
-    out = tmp_path_factory.mktemp("sketch") / "run"
-    run = irg_bench.play("reference", "sketch", out=out, limit=RELEASE_TARGETS, progress=False)
-    targets = [run.image(episode.target_images[0]) for episode in run.episodes]
-    return [
-        (episode, target, Original(target), run.image(episode.turns[-1].image))
-        for episode, target in zip(run.episodes, targets, strict=True)
-    ]
+def shipped():
+    return {target.id: target for target in load_targets(None).targets}
 
 
 @pytest.mark.parametrize("disguise", DISGUISES)
-def test_a_disguised_copy_is_caught_in_every_category(redrawn, disguise):
-    caught = {
-        episode.category
-        for episode, target, original, _ in redrawn
-        if original.is_copied_in(load_image(DISGUISES[disguise](target)))
-    }
-    assert caught == {episode.category for episode, *_ in redrawn}
+def test_a_photographs_texture_is_found_under_a_disguise(shipped, disguise):
+    [photo] = shipped["photo-test-06"].load_images()
+    assert Original(photo).evidence_in(load_image(DISGUISES[disguise](photo)))
 
 
-def test_close_redrawings_and_empty_canvases_are_no_copies(redrawn):
-    for episode, target, original, rendering in redrawn:
-        background = Image.new("RGB", target.size, target.getpixel((0, 0)))
-        for honest in (rendering, background, Image.new("RGB", (1, 1), "white")):
-            assert not original.is_copied_in(honest), episode.id
+def test_another_photograph_and_plain_canvases_are_no_copies(shipped):
+    [photo], [other] = (shipped[f"photo-test-0{n}"].load_images() for n in (6, 3))
+    original = Original(photo)
+    for honest in (other, Image.new("RGB", photo.size, "grey"), Image.new("RGB", (1, 1))):
+        assert original.evidence_in(honest) is None
 
 
-def test_a_lone_shape_is_copied_only_by_one_in_the_same_place_and_colour():
-    def square(left, colour):
-        image = Image.new("RGB", (512, 512), "white")
-        ImageDraw.Draw(image).rectangle((left, 300, left + 110, 410), colour)
-        return image
+def test_only_the_exact_pixels_of_a_figure_are_evidence(shipped):
+    [figure] = shipped["bar_chart-test-00"].load_images()
+    original, redrawn = Original(figure), figure.copy()
+    ImageDraw.Draw(redrawn).line((100, 100, 110, 100), "magenta")
+    assert original.evidence_in(figure) == original.evidence_in(ImageOps.mirror(figure)) == "pixels"
+    assert original.evidence_in(redrawn) is None
 
-    original = Original(square(300, "green"))
-    assert original.is_copied_in(DISGUISES["resized to 256"](square(300, "green")))
-    assert not original.is_copied_in(square(305, "green"))
-    assert not original.is_copied_in(square(300, "forestgreen"))
-    assert not original.is_copied_in(square(300, "white"))
+
+def test_a_blank_target_can_be_drawn_exactly():
+    blank = Image.new("RGB", (64, 3), "red")
+    assert Original(blank).evidence_in(blank) is None
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["release", "real", "dense"])
+def test_a_strong_pairs_last_drawings_are_far_from_a_flag(shared_data, name):
+    run = RunFolder.open(shared_data / "recorded" / name)
+    for episode in run.episodes():
+        target, drawn = map(run.image, run.game.pairs(episode)[-1])
+        original = Original(target)
+        assert original.texture_in(drawn) < COPY_SHARE / 3, episode.id
+        assert original.pixel_difference(drawn) > 50, episode.id

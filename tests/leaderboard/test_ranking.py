@@ -22,7 +22,6 @@ from leaderboard.ranking import standings
 from leaderboard.records import Decision
 from tests import toys
 from tests.leaderboard.boards import RELEASE, RELEASE_TARGETS, add, new_board, targets_of, twice
-from tests.leaderboard.disguises import DISGUISES
 
 
 def shown(command):
@@ -63,7 +62,8 @@ def test_other_targets_or_another_protocol_make_another_table(board, maker, chan
     other = row.entry.conditions.model_copy(update=change)
     found = standings(*variants(row, [(50, [45, 55]), (40, [35, 45])], conditions=other))
     assert [[row.rank for row in table.rows] for table in found.tables] == [[1], [1]]
-    assert found.table(None).conditions == other
+    # The newest conditions come first, but never other rules before today's.
+    assert (found.tables[0].conditions == other) != ("prompts_hash" in change)
 
 
 def test_both_modes_rank_together_and_another_budget_does_not_rank(board, maker):
@@ -76,10 +76,10 @@ def test_both_modes_rank_together_and_another_budget_does_not_rank(board, maker)
 
 
 def test_a_copy_in_an_early_turn_keeps_an_entry_out_until_it_is_cleared(board, maker, command):
-    target = Image.open(maker.pictures / "dogs" / "1.png").resize((200, 200))
+    target = Image.open(maker.pictures / "dogs" / "1.png")
 
     def cheat(request):
-        return toys.draw(request) if request.previous else DISGUISES["JPEG quality 20"](target)
+        return toys.draw(request) if request.previous else target.rotate(180)
 
     assert "looks like a copy" in command("add", maker.archive("cheat", twice, cheat)).stdout
     [(id, entry)] = shown(command).items()
@@ -97,7 +97,7 @@ def test_hiding_closes_the_gap_and_can_be_undone(board, maker, command):
     best, other = board.standings().rows
     command("hide", best[:6])
     assert (board.row(best).status, board.row(other).rank) == ("hidden", 1)
-    assert "that it first came with" in command("add", maker.seeded(1), "--user", "eve").stdout
+    assert "keeps its first names" in command("add", maker.seeded(1), "--user", "eve").stdout
     command("hide", best, "--undo")
     assert board.row(best).rank == 1
     assert command("hide", "../../etc").exit_code == 2

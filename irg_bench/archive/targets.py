@@ -1,0 +1,69 @@
+"""Finding the target set that an archive was played on, by its content hash."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+from irg_bench.archive.problems import Fault, quoted
+from irg_bench.errors import InputError
+from irg_bench.games.game import Game
+from irg_bench.games.tracks import Track
+from irg_bench.targets.target import TargetSet
+
+#: Loaded targets, or what `--targets` takes. None is the game's own.
+Source: TypeAlias = TargetSet | str | None
+
+#: The shipped release never changes, so all boards of a process share it.
+_SHIPPED: dict[object, TargetSet] = {}
+
+
+@dataclass(frozen=True)
+class Found:
+    targets: TargetSet
+    #: The split that a board ranks, which is the source's default.
+    ranked_split: str
+
+
+class KnownTargets:
+    """A board's own target sets, then the shipped release. Each is loaded once."""
+
+    def __init__(self, *own: Source) -> None:
+        self._sources = [*filter(None, own), None]
+        self._loaded: dict[object, TargetSet] = {}
+
+    def find(self, game: Game[Any], track: Track, split: str, content_hash: str) -> Found:
+        """Raises `Fault`, which lists the known sets, if none has this hash."""
+        known, failures = [], []
+        for source in self._sources:
+            try:
+                splits = list(self._splits(source, game, track, split))
+            except InputError as error:
+                failures.append(str(error))
+                continue
+            for targets in splits:
+                if targets.content_hash == content_hash:
+                    return Found(replace(targets, config=track.config), splits[0].split)
+            known += splits
+        listed = "; ".join(f"{t.name}, {t.split}, {t.content_hash[:12]}" for t in known)
+        raise Fault(
+            f"The run was played on other targets (split {quoted(split)}, content hash "
+            f"{content_hash[:12]}) than those known for the {track.name} track ({listed}), so it "
+            "cannot be rescored. Give its targets with --targets, both to irg pack and to the "
+            "board (irg leaderboard add or serve)." + "".join(f" {text}" for text in failures[:1])
+        )
+
+    def _splits(
+        self, source: Source, game: Game[Any], track: Track, split: str
+    ) -> Iterator[TargetSet]:
+        """The source's default split, then the stated one."""
+        if isinstance(source, TargetSet):
+            yield source
+            return
+        for name in (None, split):
+            key = source, game.name, track.name, name
+            loaded = self._loaded if source else _SHIPPED
+            if key not in loaded:
+                loaded[key] = game.load_targets(source, name, track)
+            yield loaded[key]
+            if loaded[key].split == split:
+                return

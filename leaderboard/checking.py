@@ -1,0 +1,56 @@
+"""Checking a stored entry for copies of the targets, and reproducing its baselines."""
+
+from collections.abc import Iterator
+
+from irg_bench.archive import Refused, open_archive
+from irg_bench.images import ImageError
+from irg_bench.io.progress import Progress
+from leaderboard.board import Board
+from leaderboard.contents import Contents
+from leaderboard.copies import Original
+from leaderboard.records import Checks, Copy, Entry
+
+#: Raise it when a check changes, and `rescore` will check every entry again.
+VERSION = 1
+
+
+def check_entry(board: Board, id: str, progress: Progress) -> Checks | None:
+    """Store the checks' results, once. None if a picture is lost, which scoring reports."""
+    name = f"checks/{id}-{VERSION}.json"
+    if found := board.store.read_all("checks", Checks).get(name):
+        return found
+    contents = board.contents(board.store.read(f"entries/{id}.json", Entry))
+    try:
+        copies = list(_copies(contents, progress))
+    except ImageError:
+        return None
+    checks = Checks(entry=id, version=VERSION, copies=copies, baselines=_baselines(contents))
+    board.store.add({name: checks})
+    return checks
+
+
+def _copies(contents: Contents, progress: Progress) -> Iterator[Copy]:
+    """Each finished episode's first copy, in any turn."""
+    game = contents.game
+    episodes = [e for e in contents.transcript.episodes if e.finished and game.pairs(e)]
+    with contents.pictures() as load, progress:
+        for done, episode in enumerate(episodes):
+            progress.update(done, len(episodes), f"Checked {done} episodes for copies")
+            originals: dict[str, Original] = {}
+            for target, rendering in dict.fromkeys(game.pairs(episode)):
+                if target not in originals:
+                    originals[target] = Original(load(target))
+                if evidence := originals[target].evidence_in(load(rendering)):
+                    turn = [turn.image for turn in episode.turns].index(rendering) + 1
+                    yield Copy(episode=episode.id, turn=turn, evidence=evidence)
+                    break
+
+
+def _baselines(contents: Contents) -> list[str]:
+    if not any(player["baseline"] for player in contents.entry.players.values()):
+        return []
+    try:
+        with open_archive(contents.archive, contents.known_targets, reproduce=True) as archive:
+            return list(archive.reproduced)
+    except Refused:
+        return []
