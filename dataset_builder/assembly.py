@@ -11,21 +11,20 @@ from typing import TypeAlias
 from filelock import FileLock, Timeout
 
 from dataset_builder.card import CARD, card_text, read_notes
-from dataset_builder.categories.photos import recipes
 from dataset_builder.parts import FORMAT_VERSION, Part, write_part
 from dataset_builder.preferences import LOCAL_FOLDER, Preferences, build_preferences
-from dataset_builder.target_rows import COLUMNS, PER_CATEGORY, Row, TargetRows
-from irg_bench.errors import InputError, check_format_version
+from dataset_builder.target_rows import COLUMNS, CONFIGS, PER_CATEGORY, Row, TargetRows
+from irg_bench.errors import InputError, as_known, check_format_version, unknown
 from irg_bench.io.files import cache_dir, digest, write_atomic
 from irg_bench.targets.release import dataset_path
 
-#: Passes a split's rows on, given its name and their number.
+#: Passes a split's rows on, given its config and name, and their number.
 Progress: TypeAlias = Callable[[Iterable[Row], str, int], Iterable[Row]]
 
 _SCRATCH = ".irg-build"
 #: The other games' configs. Each is a module of this package with `COLUMNS` and `splits(seed)`.
 _GAME_CONFIGS = ("structures", "grounding")
-_FOLDERS = ("targets", *_GAME_CONFIGS, "preferences", LOCAL_FOLDER)
+_FOLDERS = (*CONFIGS, *_GAME_CONFIGS, "preferences", LOCAL_FOLDER)
 _OUR_FILE = re.compile(r"(train|validation|dev|test)-.*-[0-9a-f]{12}\.parquet")
 
 
@@ -34,34 +33,52 @@ def build_dataset(
     *,
     seed: int | None = None,
     train: int = 0,
+    configs: Sequence[str] = (),
     preferences: Sequence[str] = (),
     progress: Progress = lambda rows, split, count: rows,
 ) -> list[Part]:
-    """Builds the release, or a fresh set for a seed, in place of an earlier build in `out`."""
-    if out.resolve() == Path(dataset_path()) and (seed is not None or train or preferences):
+    """Builds the release, or a fresh set for a seed, in place of an earlier build in `out`.
+
+    With no `configs`, every config is built.
+    """
+    known = (*CONFIGS, *_GAME_CONFIGS)
+    chosen = [as_known(config, known) for config in configs] or known
+    if strange := [config for config in chosen if config not in known]:
+        raise unknown("config", strange[0], known)
+    if train and not set(chosen) & set(CONFIGS):
+        raise InputError(f"--train needs one of the configs {' and '.join(CONFIGS)}.")
+    changed = seed is not None or train or configs or preferences
+    if changed and out.resolve() == Path(dataset_path()):
         raise InputError(f"{out} holds the shipped release. Choose another folder for --out.")
     with _workspace(out) as scratch:
         # First, so that a mistyped source is refused before minutes of drawing.
         votes = (
             build_preferences(preferences, scratch, seed or 0) if preferences else Preferences(())
         )
-        rows = TargetRows(seed)
-        splits = {split: (rows.held_out(split), rows.count(split)) for split in PER_CATEGORY}
-        if train:
-            splits["train"] = rows.train(train), train
-        parts = [
-            write_part(scratch, "targets", split, COLUMNS, progress(made, split, count))
-            for split, (made, count) in splits.items()
-        ]
-        for config in _GAME_CONFIGS:
-            parts += game_parts(scratch, config, seed)
+        parts: list[Part] = []
+        for config in (config for config in known if config in chosen):
+            if config in CONFIGS:
+                parts += _picture_parts(scratch, config, seed, train, progress)
+            else:
+                parts += game_parts(scratch, config, seed)
         parts += preference_parts(votes)
-        _install(scratch, out, parts, card_text(parts, seed, recipes() * (seed is None), votes))
+        _install(scratch, out, parts, card_text(parts, seed, votes))
         if seed is None:
-            # Some photographs are under the LGPL, whose text must travel with them.
+            # The licences of some real pictures require these texts to be distributed with them.
             for text in Path(__file__).with_name("licenses").iterdir():
                 write_atomic(out / "licenses" / text.name, text.read_bytes())
     return parts
+
+
+def _picture_parts(
+    folder: Path, config: str, seed: int | None, train: int, progress: Progress
+) -> Iterator[Part]:
+    rows = TargetRows(seed, config)
+    splits = {split: (rows.held_out(split), rows.count(split)) for split in PER_CATEGORY}
+    if train:
+        splits["train"] = rows.train(train), train
+    for split, (made, count) in splits.items():
+        yield write_part(folder, config, split, COLUMNS, progress(made, f"{config} {split}", count))
 
 
 def game_parts(folder: Path, config: str, seed: int | None) -> Iterator[Part]:
@@ -70,14 +87,15 @@ def game_parts(folder: Path, config: str, seed: int | None) -> Iterator[Part]:
         yield write_part(folder, config, split, module.COLUMNS, rows)
 
 
-def matches_release(parts: Sequence[Part]) -> bool:
-    """Whether every split that is shipped was built exactly as it is shipped."""
+def differing_from_release(parts: Sequence[Part]) -> list[str]:
+    """The configs with a split whose content hash differs from the shipped release's."""
     shipped = (read_notes(Path(dataset_path())) or {}).get("content_hashes", {})
-    built = {(part.config, part.split): part.content_hash for part in parts}
-    return bool(shipped) and all(
-        built.get((config, split)) == hash
-        for config, splits in shipped.items()
-        for split, hash in splits.items()
+    return sorted(
+        {
+            part.config
+            for part in parts
+            if shipped.get(part.config, {}).get(part.split) not in (None, part.content_hash)
+        }
     )
 
 

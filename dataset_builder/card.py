@@ -1,7 +1,7 @@
 """The dataset card: Hub metadata above the text of `cards/dataset.md`."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,36 +10,32 @@ import yaml
 
 from dataset_builder.parts import FORMAT_VERSION, Part
 from dataset_builder.preferences import Preferences
+from dataset_builder.target_rows import CONFIGS
 from irg_bench.io.files import card_path
 
 CARD = "README.md"
 # The Hub accepts only licence names from its own list; any other is "other".
-_HUB_LICENCES = re.compile(r"cc0-1\.0|cc-by-(2\.0|3\.0|4\.0)|cc-by-sa-[34]\.0|l?gpl-3\.0|gpl-2\.0")
+_HUB_LICENCES = re.compile(
+    r"cc0-1\.0|cc-by-(2\.0|3\.0|4\.0)|cc-by-sa-[34]\.0|l?gpl-3\.0|gpl-2\.0|mit$"
+)
 _SIZES = ((10**3, "n<1K"), (10**4, "1K<n<10K"), (10**5, "10K<n<100K"), (10**6, "100K<n<1M"))
 
 
-def card_text(
-    parts: Sequence[Part],
-    seed: int | None,
-    photos: Sequence[Mapping[str, Any]],
-    preferences: Preferences,
-) -> str:
-    licences = ["CC0-1.0", *(photo["license"] for photo in photos)]
+def card_text(parts: Sequence[Part], seed: int | None, preferences: Preferences) -> str:
+    configs = list(dict.fromkeys(part.config for part in parts))
+    real = [CONFIGS[config] for config in configs if config in CONFIGS and seed is None]
+    pictures = [picture for config in real for picture in config.recipes()]
+    licences = ["CC0-1.0", *(picture["license"] for picture in pictures)]
     licences += [licence for file in preferences.files for licence in file.licenses]
     templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(card_path("dataset.md").parent),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         keep_trailing_newline=True,
     )
     templates.filters["cell"] = _cell
-    configs = dict.fromkeys(part.config for part in parts)
-    sections = [card_path("configs") / f"{config}.md" for config in configs]
-    body = templates.from_string(card_path("dataset.md").read_text(encoding="utf-8")).render(
-        parts=parts,
-        seed=seed,
-        photos=photos,
-        sources=preferences.credits,
-        sections=[file.read_text(encoding="utf-8") for file in sections if file.exists()],
+    body = templates.get_template("dataset.md").render(
+        parts=parts, configs=configs, seed=seed, pictures=pictures, sources=preferences.credits
     )
     header = yaml.safe_dump(_metadata(parts, seed, licences), sort_keys=False)
     return f"---\n{header}---\n\n{body}"

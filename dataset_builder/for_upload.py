@@ -11,7 +11,6 @@ import yaml
 
 from dataset_builder.assembly import preference_parts
 from dataset_builder.card import CARD, card_text
-from dataset_builder.categories.photos import recipes
 from dataset_builder.parts import Part
 from dataset_builder.preferences import build_preferences
 from irg_bench.io.files import write_atomic
@@ -36,7 +35,7 @@ def write_for_upload(out: Path, sources: Sequence[str], name: str) -> None:
             count = sum(source.rows.values())
             message = f"Left out {count} triplets of {source.source}: they may not be republished."
             warnings.warn(message, stacklevel=2)
-    card = card_text([*_shipped_parts(release), *preference_parts(votes)], None, recipes(), votes)
+    card = card_text([*_shipped_parts(release), *preference_parts(votes)], None, votes)
     write_atomic(out / CARD, card.replace("path/to/this/folder", name).encode())
 
 

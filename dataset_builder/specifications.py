@@ -34,7 +34,8 @@ def release_digests() -> frozenset[str]:
     """The digest of every specification in the shipped release."""
     return frozenset(
         digest(json.loads(spec))
-        for file in Path(dataset_path(), "targets").glob("*.parquet")
+        for config in ("targets", "frontier")
+        for file in Path(dataset_path(), config).glob("*.parquet")
         for spec in pq.read_table(file, columns=["spec"])["spec"].to_pylist()
         if spec
     )

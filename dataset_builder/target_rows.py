@@ -1,13 +1,14 @@
-"""The rows of the `targets` config: which are made, and in what order."""
+"""The rows of the `targets` and `frontier` configs: which are made, and in what order."""
 
 import io
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from dataset_builder.categories import CATEGORIES, scene
-from dataset_builder.categories.photos import release_photos
-from dataset_builder.category import Difficulty, Spec
+from dataset_builder.categories import CATEGORIES, photos, scene
+from dataset_builder.categories.frontier import FRONTIER_CATEGORIES, pictures
+from dataset_builder.category import Category, Difficulty, Spec
 from dataset_builder.specifications import release_digests, seeded, unseen_spec
 from irg_bench.io.files import digest
 
@@ -21,43 +22,68 @@ COLUMNS = (
 _TITLE_TRIES = 8
 
 
-class TargetRows:
-    """Rows for one seed, or for the release when it is None. No specification comes twice.
+@dataclass(frozen=True)
+class PictureConfig:
+    """A config of pictures to reconstruct. Only the release has its real pictures."""
 
-    Ask for `test`, then `dev`, then `train`: each avoids what came before it.
+    generated: Mapping[str, Category]
+    #: Each real picture's id, split, credit, licence and source.
+    recipes: Callable[[], list[Row]]
+    #: The real pictures' rows in a split.
+    real: Callable[[str], list[Row]]
+    id_prefix: str = ""
+    #: Of generated pictures. Lossless WebP takes little over half of PNG's space for dense ones.
+    image_format: str = "PNG"
+
+
+CONFIGS = {
+    "targets": PictureConfig(CATEGORIES, photos.recipes, photos.release_photos),
+    "frontier": PictureConfig(
+        FRONTIER_CATEGORIES, pictures.recipes, pictures.release_pictures, "frontier-", "WEBP"
+    ),
+}
+
+
+class TargetRows:
+    """A config's rows for one seed, or for the release when it is None.
+
+    Ask for `test`, then `dev`, then `train`: each avoids the specifications made before it.
     """
 
-    def __init__(self, seed: int | None) -> None:
-        self._seed = seed
+    def __init__(self, seed: int | None, config: str = "targets") -> None:
+        self._seed, self._config = seed, CONFIGS[config]
+        self._names = list(self._config.generated)
         self._seen = set() if seed is None else set(release_digests())
         self._titles: set[tuple[str, str]] = set()
 
     def count(self, split: str) -> int:
-        return PER_CATEGORY[split] * (len(CATEGORIES) + (self._seed is None))
+        real = self._config.recipes() if self._seed is None else []
+        return PER_CATEGORY[split] * len(self._names) + sum(r["split"] == split for r in real)
 
     def held_out(self, split: str) -> Iterator[Row]:
         if self._seed is None:
-            fixed = {"category": "photo", "description_source": "model-written", "spec": None}
-            yield from (photo | fixed for photo in release_photos(split))
-        for name in CATEGORIES:
+            fixed = {"description_source": "model-written", "spec": None}
+            yield from (row | fixed for row in self._config.real(split))
+        for name in self._names:
             for number in range(PER_CATEGORY[split]):
                 yield self._row(name, split, number)
 
-    def train(self, count: int) -> Iterator[Row]:
+    def train(self, count: int, start: int = 0) -> Iterator[Row]:
+        """Training rows from number `start` on, drawn lazily, with the categories taking turns."""
         self._seen |= release_digests()
-        names = list(CATEGORIES)
-        for at in range(count):
-            number, place = divmod(at, len(names))
-            yield self._row(names[place], "train", number)
+        for at in range(start, start + count):
+            number, place = divmod(at, len(self._names))
+            yield self._row(self._names[place], "train", number)
 
     def _row(self, name: str, split: str, number: int) -> Row:
         # Categories start on alternate difficulties, so an odd count still balances overall.
-        hard = (number + list(CATEGORIES).index(name)) % 2
+        hard = (number + self._names.index(name)) % 2
         difficulty: Difficulty = "hard" if hard else "easy"
-        spec, category = self._spec(name, split, number, difficulty), CATEGORIES[name]
+        spec, category = self._spec(name, split, number, difficulty), self._config.generated[name]
         picture = io.BytesIO()
-        category.draw(spec).save(picture, "PNG")
-        prefix = name if self._seed is None else f"{name}-seed{self._seed}"
+        category.draw(spec).save(picture, self._config.image_format, lossless=True)
+        prefix = self._config.id_prefix + name
+        prefix += "" if self._seed is None else f"-seed{self._seed}"
         return {
             "id": f"{prefix}-{split}-{number:0{5 if split == 'train' else 2}}",
             "image": picture.getvalue(),
@@ -81,7 +107,7 @@ class TargetRows:
             # A lone shape makes a good probe but is no scene; the last setting takes its turn.
             index = len(kinds) - 1
         for _ in range(1 if split == "train" else _TITLE_TRIES):
-            spec = unseen_spec(CATEGORIES[name], rng, difficulty, index, self._seen)
+            spec = unseen_spec(self._config.generated[name], rng, difficulty, index, self._seen)
             if (name, spec.get("title")) not in self._titles:
                 break
         if title := spec.get("title"):

@@ -17,11 +17,13 @@ import os
 from pathlib import Path
 from typing import Any
 
+import pyarrow.parquet as pq
 from PIL import Image, ImageOps
 
 from dataset_builder.category import SIZE
 from irg_bench.errors import InputError, unknown
 from irg_bench.images import load_image, read_image_file
+from irg_bench.targets.release import dataset_path
 
 SOURCES_VARIABLE = "IRG_PHOTO_SOURCES"
 _COLUMNS = ("id", "difficulty", "description", "license", "credit", "source")
@@ -41,13 +43,17 @@ def release_photos(split: str) -> list[dict[str, Any]]:
     if folder := os.environ.get(SOURCES_VARIABLE):
         images = {recipe["id"]: cut(recipe, Path(folder)) for recipe in chosen}
     else:
-        images = _shipped(split)
+        images = shipped_images("targets", split)
     if missing := [recipe["id"] for recipe in chosen if recipe["id"] not in images]:
         raise InputError(
             f"The shipped release has no {missing[0]}. "
             f"Set {SOURCES_VARIABLE} to a folder of the originals that photos.json names."
         )
-    return [{key: r[key] for key in _COLUMNS} | {"image": images[r["id"]]} for r in chosen]
+    return [
+        {key: recipe[key] for key in _COLUMNS}
+        | {"category": "photo", "image": images[recipe["id"]]}
+        for recipe in chosen
+    ]
 
 
 def cut(recipe: dict[str, Any], folder: Path) -> bytes:
@@ -66,14 +72,10 @@ def cut(recipe: dict[str, Any], folder: Path) -> bytes:
     return buffer.getvalue()
 
 
-def _shipped(split: str) -> dict[str, bytes]:
-    import pyarrow.parquet as pq
-
-    from irg_bench.targets.release import dataset_path
-
+def shipped_images(config: str, split: str) -> dict[str, bytes]:
+    """The encoded images in one split of the shipped release, by id."""
     return {
         row["id"]: row["image"]["bytes"]
-        for file in sorted(Path(dataset_path()).glob(f"**/{split}*.parquet"))
-        if {"id", "image", "category"} <= set(pq.read_schema(file).names)
-        for row in pq.read_table(file, filters=[("category", "==", "photo")]).to_pylist()
+        for file in Path(dataset_path(), config).glob(f"{split}-*.parquet")
+        for row in pq.read_table(file, columns=["id", "image"]).to_pylist()
     }

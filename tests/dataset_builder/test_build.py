@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import datasets
@@ -18,6 +19,8 @@ from irg_bench.errors import InputError
 from irg_bench.io.files import digest
 from irg_bench.targets.sources import load_targets
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def small(monkeypatch):
@@ -30,7 +33,9 @@ def small(monkeypatch):
 @pytest.fixture
 def tiny(small, monkeypatch):
     """One quick category, for tests of the folder rather than of the pictures."""
-    monkeypatch.setattr(target_rows, "CATEGORIES", {"shape": lone_shape})
+    shapes = replace(target_rows.CONFIGS["targets"], generated={"shape": lone_shape})
+    monkeypatch.setitem(target_rows.CONFIGS, "targets", shapes)
+    monkeypatch.delitem(target_rows.CONFIGS, "frontier")
 
 
 @pytest.fixture
@@ -56,6 +61,40 @@ def test_a_seed_gives_a_balanced_unseen_set_that_plays(irg, small, load, tmp_pat
     assert len({digest(json.loads(spec)) for spec in rows["spec"]} - release_digests()) == 30
     assert len(set(rows["id"]) - {target.id for target in load_targets(None).targets}) == 30
     assert load_targets(tmp_path / "new").content_hash[:12] in result.stdout
+
+    dense = load(tmp_path / "new", "frontier")
+    assert dense.num_rows == {"test": 8, "dev": 4, "train": 12}
+    assert len(set(zip(dense["test"]["category"], dense["test"]["difficulty"], strict=True))) == 8
+    specs = [spec for split in dense.values() for spec in split["spec"]]
+    assert len({digest(json.loads(spec)) for spec in specs} - release_digests()) == 24
+    assert load_targets(tmp_path / "new", config="frontier").content_hash[:12] in result.stdout
+    assert "World Factbook" not in (tmp_path / "new" / "README.md").read_text("utf-8")
+
+
+def test_one_config_can_be_built_alone(irg, small, load, tmp_path):
+    out = tmp_path / "set"
+    result = irg("dataset", "build", "--out", out, "--seed", 1, "--config", "Frontier")
+    assert result.exit_code == 0, result.stderr
+    assert sorted(path.name for path in out.iterdir()) == ["README.md", "frontier"]
+    assert load(out, "frontier")["dev"][0]["id"] == "frontier-regions-seed1-dev-00"
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--config", "frontir"], "Did you mean 'frontier'"),
+        (["--config", "structures", "--train", 5], "--train needs"),
+    ],
+)
+def test_a_wrong_choice_of_configs_is_refused(irg, tmp_path, options, message):
+    result = irg("dataset", "build", "--out", tmp_path / "set", *options)
+    assert result.exit_code == 2 and message in result.stderr
+    assert contents(tmp_path) == {}
+
+
+def test_training_rows_can_start_anywhere(tiny):
+    rows = list(target_rows.TargetRows(4).train(3))
+    assert list(target_rows.TargetRows(4).train(1, start=2)) == rows[2:]
 
 
 def test_the_other_games_get_fresh_configs_that_play(tiny, load, tmp_path, monkeypatch):
@@ -96,10 +135,11 @@ def test_without_a_seed_the_photos_are_included_and_a_difference_is_reported(irg
     assert sum(target.category == "photo" for target in load_targets(tmp_path).targets) == 20
 
 
-def test_the_release_recipe_still_gives_the_shipped_rows(monkeypatch):
+@pytest.mark.parametrize("config", ["targets", "frontier"])
+def test_the_release_recipe_still_gives_the_shipped_rows(monkeypatch, config):
     monkeypatch.setitem(target_rows.PER_CATEGORY, "test", 1)
-    shipped = {target.id: target for target in load_targets(None).targets}
-    rows = list(target_rows.TargetRows(None).held_out("test"))
+    shipped = {target.id: target for target in load_targets(None, config=config).targets}
+    rows = list(target_rows.TargetRows(None, config).held_out("test"))
     assert [row["description"] for row in rows] == [shipped[row["id"]].description for row in rows]
 
 
@@ -135,11 +175,12 @@ def test_a_newer_format_and_the_shipped_release_are_not_overwritten(irg, tmp_pat
     assert "Upgrade irg-bench" in irg("dataset", "build", "--out", copy).stderr
     monkeypatch.setattr("dataset_builder.assembly.dataset_path", lambda: str(copy))
     assert "shipped release" in irg("dataset", "build", "--out", copy, "--seed", 0).stderr
+    assert "shipped release" in irg("dataset", "build", "--out", copy, "--config", "targets").stderr
 
 
 def test_an_interrupted_build_leaves_the_folder_as_it_was(tiny, tmp_path):
     def interrupt(rows, split, count):
-        if split == "dev":
+        if split == "targets dev":
             raise KeyboardInterrupt
         return rows
 
@@ -192,9 +233,12 @@ def test_a_mistyped_source_is_refused_and_nothing_is_written(irg, tmp_path):
     assert contents(tmp_path) == {}
 
 
-def test_a_credit_stays_text_in_the_card():
+def test_a_credit_stays_text_in_the_card(monkeypatch):
     credit = "<script>x</script> | [a](b)\n# heading"
     photo = {"id": "photo-0", "credit": credit, "license": "Odd", "source": "https://example.org"}
-    text = card_text([], None, [photo], Preferences(()))
+    config = replace(target_rows.CONFIGS["targets"], recipes=lambda: [photo])
+    monkeypatch.setitem(target_rows.CONFIGS, "targets", config)
+    part = parts.Part(config="targets", split="test", paths=(), rows=1, content_hash="0")
+    text = card_text([part], None, Preferences(()))
     assert r"| \<script\>x\</script\> \| \[a\](b) # heading |" in text
     assert "license:\n- cc0-1.0\n- other\n" in text

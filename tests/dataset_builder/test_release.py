@@ -18,6 +18,7 @@ from dataset_builder.specifications import release_digests
 from irg_bench.targets.sources import load_targets
 
 FOLDER = Path(irg_bench.dataset_path())
+SPLITS = ("test", "dev")
 GENERATED = ("scene", "bar_chart", "pie_chart", "function_graph", "geometry", "diagram")
 
 
@@ -36,6 +37,7 @@ def picture(row):
     return Image.open(io.BytesIO(row["image"]["bytes"]))
 
 
+@pytest.mark.slow
 def test_load_dataset_opens_the_release_with_no_network(tmp_path):
     script = """
 import socket, irg_bench
@@ -64,7 +66,7 @@ def test_the_splits_are_balanced(splits):
 
 def test_no_id_image_or_specification_comes_twice(rows):
     assert len({row["id"] for row in rows}) == len({picture(row).tobytes() for row in rows}) == 175
-    assert len(release_digests()) == 150
+    assert len(release_digests()) == 250
 
 
 def test_every_scene_has_several_objects(rows):
@@ -72,8 +74,8 @@ def test_every_scene_has_several_objects(rows):
     assert min(len(scene["objects"]) for scene in scenes) >= 3
 
 
-def test_the_release_is_under_15_megabytes():
-    assert sum(file.stat().st_size for file in FOLDER.rglob("*")) < 15_000_000
+def test_the_release_is_under_30_megabytes():
+    assert sum(file.stat().st_size for file in FOLDER.rglob("*")) < 30_000_000
 
 
 def test_generated_images_are_bare_rgb_pngs_and_photos_say_who_described_them(rows):
@@ -87,6 +89,7 @@ def test_generated_images_are_bare_rgb_pngs_and_photos_say_who_described_them(ro
             assert (image.format, image.info, row["description_source"]) == ("PNG", {}, "derived")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", GENERATED)
 def test_every_row_is_what_its_specification_draws_and_describes(rows, name):
     for row in (row for row in rows if row["category"] == name):
@@ -100,13 +103,24 @@ def test_every_row_is_what_its_specification_draws_and_describes(rows, name):
         assert (np.abs(stored - redrawn).max(axis=2) > 48).mean() < 0.002, row["id"]
 
 
+def test_the_first_release_keeps_its_content_hashes():
+    assert {
+        config: [load_targets(None, config=config, split=s).content_hash[:12] for s in SPLITS]
+        for config in ("targets", "structures", "grounding")
+    } == {
+        "targets": ["b7710e7e53fa", "42059a100b5b"],
+        "structures": ["889103615e16", "c0886455080e"],
+        "grounding": ["ef9d13049224", "306c168afb07"],
+    }
+
+
 def test_the_card_states_the_hashes_that_scores_carry_and_credits_every_photo(rows):
     card = DatasetCard.load(FOLDER / "README.md")
     assert card.data["irg_bench"]["content_hashes"] == {
         config: {
             s: load_targets(None, config=config, split=s).content_hash for s in ("test", "dev")
         }
-        for config in ("targets", "structures", "grounding")
+        for config in ("targets", "frontier", "structures", "grounding")
     }
     lines = {line.split("`")[1]: line for line in card.text.splitlines() if "`photo-" in line}
     for row in (row for row in rows if row["category"] == "photo"):

@@ -22,7 +22,9 @@ BACKGROUNDS = (
     *("white", "dark grey", "light yellow", "lavender", "dark green", "peach", "light green"),
 )
 _CONSONANTS, _VOWELS = "bdklmnrstv", "aeiou"
-_OFFENSIVE = re.compile(r"[kd]ik|[ksv]uk|[kb]um|tit|kok|nud|loli|seme|moro|sod|nob|vom|bone|sata")
+_OFFENSIVE = re.compile(
+    r"[kd]ik|[ksv]uk|[kb]um|an(al|us)|tit|kok|nud|loli|seme|moro|sod|nob|vom|bone|sata"
+)
 
 
 def in_turn(options: Sequence[str], difficulty: Difficulty, index: int) -> str:
