@@ -1,6 +1,5 @@
 """The rule that all games share: an unusable reply is asked for again, with the reason."""
 
-import itertools
 from collections.abc import Callable, Generator
 
 from irg_bench.games.episode import Outcome
@@ -8,10 +7,6 @@ from irg_bench.games.game import Call
 from irg_bench.messages import Reply, visible_text
 
 ATTEMPTS = 3
-_MIXED = (
-    "it said DONE beside other words. If nothing is left to change, write DONE alone; "
-    "otherwise give your instruction without DONE"
-)
 
 
 class GaveUp(Exception):
@@ -40,18 +35,6 @@ def ask(
         if not problem:
             return reply
     raise GaveUp("invalid", f"The {asked.role} gave nothing usable {ATTEMPTS} times: {problem}.")
-
-
-def unless_mixed(is_mixed: Callable[[str], bool]) -> Callable[[Reply], str]:
-    """For `ask`. Only a first reply is sent back, so keeping to a style cannot lose an episode."""
-    attempts = itertools.count()
-
-    def problem_with(reply: Reply) -> str:
-        if next(attempts) == 0 and is_mixed(visible_text(reply.text)):
-            return _MIXED
-        return missing_text(reply)
-
-    return problem_with
 
 
 def missing_text(reply: Reply) -> str:

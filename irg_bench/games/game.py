@@ -78,6 +78,8 @@ class Game(Generic[S]):
     prompts: Prompts = field(default_factory=Prompts)
     #: Raise it whenever the same replies would lead to other requests or another ending.
     version: int = 1
+    #: The rules of earlier versions, to replay what was stored under them.
+    earlier: Mapping[int, Callable[[Target, S, int, Prompts], Play]] = field(default_factory=dict)
     #: The pictures that a judge scores. None for a game that its rules alone score.
     renderings: Callable[[Episode], list[Pair]] | None = None
     #: For each role, the calls in a full-length episode, without and with asking again.
@@ -99,6 +101,11 @@ class Game(Generic[S]):
     def with_prompts(self, source: PromptSource | None) -> Self:
         """Return this game with some prompts replaced. Raises `InputError` for a wrong one."""
         return self if source is None else replace(self, prompts=self.prompts.replaced(source))
+
+    def rules_for(self, prompts_hash: str) -> Self:
+        """Return the earlier version of this game that has this hash, or else the game itself."""
+        games = (replace(self, version=number, rules=own) for number, own in self.earlier.items())
+        return next((game for game in games if game.prompts_hash == prompts_hash), self)
 
     @property
     def prompts_hash(self) -> str:

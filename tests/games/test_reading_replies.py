@@ -2,105 +2,101 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from irg_bench.games.done import is_done, is_mixed
+from irg_bench.games.done import ask_or_done
 from irg_bench.games.reconstruction.baselines.players import instalments
-from irg_bench.messages import visible_text
+from irg_bench.messages import Reply, visible_text
 from irg_bench.tokens import count_tokens, cut_to_budget
 
-
-@pytest.mark.parametrize(
-    "reply",
-    [
-        "DONE",
-        "Done.",
-        "done!",
-        "**DONE**",
-        "`DONE`",
-        "```\nDONE\n```",
-        "```text\nDONE\n```",
-        "```DONE```",
-        '"DONE"',
-        "[DONE]",
-        "### DONE ✅",
-        "\u200bDONE\ufeff",
-        "Final answer: DONE",
-        "<answer>DONE</answer>",
-        "The rendering matches the target.\n\nDONE",
-        "No changes are needed. **DONE**",
-        "DONE. The two images match.",
-        "The images match. Done.",
-        "Looks perfect — DONE",
-        "DONE - the images match",
-        "No changes needed: DONE",
-        "Make no changes. DONE",
-        "Nothing needs to change.\r\nDONE\r\n",
-        "Colour and layout match the target.\n\nDONE",
-        "The font differs, but that is minor.\n\nDONE",
-        "Everything is where it should be.\n\nDONE",
-        "The bars match, and the legend does too.\n\nDONE",
-        "I need to compare the two. They match, so I should reply with DONE.\n\nDONE",
-        "There aren’t any missing parts.\n\nDONE",
-        "The answer is DONE.",
-        "Great job! We're DONE.",
-        "It matches well. The font is slightly different, but the content is the same.\n\nDONE",
-        "Comparing:\n- Label positions: correct\n- Colour scheme: correct\n\nDONE",
-        "The missing arrow has been added and the wrong label is fixed.\n\nDONE",
-        "Set A and Set B are labelled correctly.\n\nDONE",
-        "DONE (the rendering matches the target)",
-        "The rendering matches the target, so I will reply DONE.",
-        '{"status": "DONE"}',
-        "DONE<|im_end|>",
-    ],
-)
-def test_done_is_accepted_as_models_write_it(reply):
-    assert is_done(reply)
-
-
-@pytest.mark.parametrize(
-    "reply",
-    [
-        "The left half is done, now move the circle.",
-        "Done. The circle should be larger, though.",
-        "Well done",
-        "Not DONE",
-        "Almost done.",
-        "Done?",
-        "Left half: DONE",
-        "Move the circle to the left.\nDONE",
-        "The last box should read DONE",
-        "Abandoned",
-        "In the top left, add a circle. DONE",
-        "Colour the roof red.\nDONE",
-        "DONE. The circle should be larger, though.",
-        "The bars do not match. Done.",
-        "Once the circle is blue, we're done.",
-        "The sun is too small.\nDONE",
-        "Almost there. Slightly enlarge the circle. DONE",
-        'The bottom box reads:\n"Done"',
-        "Three columns:\n- To do\n- Doing\n- Done",
-        "The label should say Total.\nDONE",
-        "",
-    ],
-)
-def test_the_word_done_in_a_correction_does_not_end_the_episode(reply):
-    assert not is_done(reply)
+ALONE = [
+    "DONE",
+    "Done.",
+    "done!",
+    "**DONE**",
+    "`DONE`",
+    "```\nDONE\n```",
+    "```text\r\nDONE\r\n```",
+    "```DONE```",
+    '"DONE"',
+    "[DONE]",
+    "(done)",
+    "### DONE ✅",
+    "\u200bDONE\ufeff",
+    "**Final answer:** DONE",
+    "<answer>DONE</answer>",
+    "$\\boxed{\\text{DONE}}$",
+    '{"status": "DONE"}',
+    "DONE<|im_end|>",
+    "DONE\nDONE",
+]
+APART = [
+    "It does not look the same. Done",
+    "The colours don't quite match. Done.",
+    "It matches now.\n\n**DONE**\n\nThanks for playing!",
+    "Change the nut to blue. DONE",
+    "The rendering matches the target.\n\nDONE",
+    "DONE. The two images match.",
+    "Done. The circle should be larger, though.",
+    "Looks perfect — DONE",
+    "DONE - the images match",
+    "No changes needed: DONE",
+    "Nothing needs to change.\r\nDONE\r\n",
+    "DONE (the rendering matches the target)",
+    "Die Bilder sind gleich. DONE",
+    "图像一致。DONE",
+    "A long check. " * 1000 + "\nDONE",
+]
+CLOSING = ["The last box should read DONE", "They match, so I will reply DONE.", "Not DONE"]
+ABSENT = [
+    "The left half is done, now move the circle.",
+    "Label the last box DONE and make it red.",
+    "The columns read: To do, Doing, Done.",
+    "Draw a well-done steak.",
+    "Well done",
+    "Almost done.",
+    "Done?",
+    "Abandoned",
+]
 
 
-@pytest.mark.parametrize(
-    ("reply", "mixed"),
-    [
-        ("The circle is blue in the target, not red.\n\nDONE", True),
-        ("The third bar is 45 rather than 60. Otherwise identical. DONE", True),
-        ("The bars match. Move the legend up.\nDONE", True),
-        ("**DONE**", False),
-        ("They match now. DONE", False),
-        ("Move the circle left. DONE", False),
-        ("The left half is done, now move the circle.", False),
-        ("Almost done.", False),
-    ],
-)
-def test_done_is_mixed_beside_words_that_neither_just_approve_nor_just_correct(reply, mixed):
-    assert is_mixed(reply) == mixed
+def heard(*replies, may_end=True):
+    """What the game makes of these replies, and the reason given with each call."""
+    asking, reasons = ask_or_done(lambda attempt, reason: reason, may_end=may_end), []
+    try:
+        for reply in (None, *map(Reply, replies)):
+            reasons.append(asking.send(reply))
+    except StopIteration as end:
+        return end.value, reasons
+    raise AssertionError("It asked once more.")
+
+
+@pytest.mark.parametrize("reply", ALONE)
+def test_done_alone_ends_the_dialogue_however_decorated(reply):
+    assert heard(reply) == (None, [""])
+    assert heard(reply, "A cat.", may_end=False)[0] == "A cat."
+
+
+@pytest.mark.parametrize("reply", APART, ids=lambda reply: reply[:40])
+def test_done_beside_other_words_is_asked_for_again_once_and_then_stands(reply):
+    said, reasons = heard(reply, "Make it blue.")
+    assert said == "Make it blue." and "DONE alone" in reasons[1]
+    assert heard(reply, reply)[0] is None
+    assert heard(reply, may_end=False)[0] == reply.strip()
+
+
+@pytest.mark.parametrize("reply", CLOSING)
+def test_done_that_closes_a_sentence_is_asked_for_again_once_and_then_is_a_message(reply):
+    assert heard(reply, "DONE")[0] is None
+    assert heard(reply, reply)[0] == reply
+
+
+@pytest.mark.parametrize("reply", ABSENT)
+def test_the_word_within_a_sentence_is_a_message(reply):
+    assert heard(reply) == (reply, [""])
+
+
+def test_asking_again_about_done_never_loses_the_episode():
+    assert heard("", "Fine. DONE", "Fine. DONE")[0] is None
+    assert heard("", "", "Fine. DONE")[0] is None
 
 
 @pytest.mark.parametrize(

@@ -92,7 +92,7 @@ def test_done_ends_the_episode_without_another_rendering():
 
 def test_done_before_any_rendering_is_asked_again_with_the_reason():
     ending, asked, drawn = episode(["DONE", "A cat on a red mat.\nDONE", "DONE"])
-    assert "DONE before anything was drawn" in asked[1].messages[-1].text
+    assert "DONE before anything was made" in asked[1].messages[-1].text
     assert drawn[0].prompt.startswith("A cat")
     assert ending.outcome == "done"
 

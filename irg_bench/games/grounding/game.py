@@ -1,5 +1,6 @@
 """The grounding game, assembled."""
 
+from functools import partial
 from pathlib import Path
 
 from irg_bench.games.game import Game, Role
@@ -9,6 +10,7 @@ from irg_bench.games.grounding.settings import GroundingSettings
 from irg_bench.games.presentation import Analyses, Presentation, Ranking
 from irg_bench.games.prompts import Prompts
 from irg_bench.games.tracks import Track
+from irg_bench.games.version_1 import grounding as v1
 
 GAME = Game(
     name="grounding",
@@ -30,6 +32,7 @@ GAME = Game(
     settings=GroundingSettings,
     prompts=Prompts.read(Path(__file__).parent / "prompts"),
     version=rules.RULES_VERSION,
+    earlier={1: partial(rules.play, read_move=v1.read_move, verdict=v1.verdict)},
     rules=rules.play,
     most_calls=rules.most_calls,
     measure=measures.measure,

@@ -1,7 +1,6 @@
 """The rules of the grounding game."""
 
 import functools
-import re
 from collections import defaultdict
 from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -23,24 +22,35 @@ from irg_bench.messages import Reply, visible_text
 from irg_bench.targets.target import Target
 
 # Raised whenever the same replies would lead to other requests or another ending.
-RULES_VERSION = 1
+RULES_VERSION = 2
 
 _FORFEITS_IN_A_ROW = 3
-_ASKS_FOR_THE_NEXT = re.compile(r"\bnext\b|\bmove on\b", re.I)
+_AS_JSON = "with one JSON object in the form given"
 
 T = TypeVar("T")
 _Asking: TypeAlias = Generator[Call, Reply, T]
 
 
-def play(target: Target, settings: GroundingSettings, seed: int, prompts: Prompts) -> Play:
+def play(
+    target: Target,
+    settings: GroundingSettings,
+    seed: int,
+    prompts: Prompts,
+    *,
+    read_move: Callable[[str, int], Move] = read_move,
+    verdict: Callable[[str], str] = utterances.verdict,
+) -> Play:
     round = read_round(target.spec)
+    chat = requests.MatcherChat(prompts, settings)
     state = _EpisodeState(
         round,
         target.load_images(),
         settings,
         seed,
         prompts,
-        requests.MatcherChat(prompts, settings),
+        chat,
+        read_move,
+        verdict,
     )
     forfeits = 0
     for deal in deals(round, settings.rounds, seed):
@@ -94,6 +104,8 @@ class _EpisodeState:
     seed: int
     prompts: Prompts
     chat: requests.MatcherChat
+    read_move: Callable[[str, int], Move]
+    verdict: Callable[[str], str]
     turns: list[Turn] = field(default_factory=list)
     failures: list[GaveUp] = field(default_factory=list)
     deal: Deal = field(init=False)
@@ -140,7 +152,7 @@ class _EpisodeState:
         content = requests.answering(
             self.prompts, picture, description, dialogue, question, yes_or_no
         )
-        passed_on = utterances.verdict if yes_or_no else utterances.within_limit
+        passed_on = self.verdict if yes_or_no else utterances.within_limit
         said = yield from self._direct(content, self._director_facts(item, question), passed_on)
         return said or utterances.UNCLEAR
 
@@ -157,7 +169,7 @@ class _EpisodeState:
             return Call("matcher", self.chat.request(seed, attempt, problem), (*self.turns,), facts)
 
         def problem_with(reply: Reply) -> str:
-            read = read_move(visible_text(reply.text), ordinal)
+            read = self.read_move(visible_text(reply.text), ordinal)
             move, problem = self._allowed(read, ordinal, may_ask, len(moves) == ATTEMPTS - 1)
             moves.append(move)
             return missing_text(reply) or (problem and _cut_short(reply)) or problem
@@ -203,16 +215,15 @@ class _EpisodeState:
         question = utterances.within_limit(move.utterance)
         if ordinal in by_target:
             # On the last attempt the choice stands, since a forfeit would say less of the model.
-            asks = "?" in question and not _ASKS_FOR_THE_NEXT.search(question)
-            if asks and may_ask and not last:
+            if "?" in question and may_ask and not last:
                 return move, f"it both asked about target {ordinal} and chose it; do one"
             return Move("", selections), ""
         if not may_ask:
-            return move, f"it gave no candidate's number for target {ordinal}; you must choose now"
+            return move, f"it chose no candidate for target {ordinal}; choose now, {_AS_JSON}"
         if self.settings.protocol == "none":
             question = utterances.first_question(question)
         if not any(map(str.isalnum, question)):
-            return move, f"it held neither a question nor a candidate's number for target {ordinal}"
+            return move, f"it neither asked about target {ordinal} nor chose it; reply {_AS_JSON}"
         return Move(question, selections), _leak_problem(question)
 
     def _direct(
@@ -230,7 +241,7 @@ class _EpisodeState:
 
         def problem_with(reply: Reply) -> str:
             said = passed_on(visible_text(reply.text))
-            wanted = "Yes, No or Unclear" if passed_on is utterances.verdict else "a message"
+            wanted = "Yes, No or Unclear" if passed_on is self.verdict else "a message"
             return missing_text(reply) or (_leak_problem(said) if said else f"it was not {wanted}")
 
         try:

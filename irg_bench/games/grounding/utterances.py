@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from irg_bench.games.words import BREAK, parts, undecorated
+
 MAX_WORDS = 50
 # Or words could be run together with hyphens.
 _MAX_CHARACTERS = 500
@@ -44,17 +46,6 @@ _LEAK = re.compile(
 # Targets are counted too, and "for target #2" gives nothing away.
 _WHICH_TARGET = re.compile(r"(?<!the )(?<!your )\btarget (?:number |#)\d+(?=[,:]| (?!or\b)\w)")
 _SPEAKER = re.compile(r"^\W{0,4}(?:director|matcher|answer|description)\W{0,3}:[\s*]*", re.I)
-_VERDICT = re.compile(
-    r"\W{0,20}(?:(?:answer|utterance|response|reply)\W{1,8}|the answer is\W{1,8})?"
-    # Neither "no idea" nor "no handle, but a bow" is a No.
-    r"(?:(yes)(?! (?:or|and) no\b|, no or\b)|(no)(?! (?!it|the|i\b)\w)|unclear)\b(?!/)",
-    re.I,
-)
-_LAST_VERDICT = re.compile(
-    r"(?:^|[.!:\n]|\\boxed|<answer>|\b(?:so|therefore|answer is))[^\w\n/]{0,8}(?:\\text\{)?"
-    r"(?:(yes)|(no)|unclear)(?:[^\w?]|</answer>){0,12}$",
-    re.I,
-)
 
 
 def within_limit(text: str) -> str:
@@ -76,9 +67,9 @@ def leak(utterance: str) -> str:
 
 
 def verdict(text: str) -> str:
-    """Yes, No or Unclear, if the reply closes or else opens with one; otherwise ""."""
-    opening = re.sub(r"^```\w*", "", text[:200])
-    found = _LAST_VERDICT.search(text[-200:]) or _VERDICT.match(opening)
-    if not found:
-        return ""
-    return "Yes" if found[1] else "No" if found[2] else UNCLEAR
+    """Return Yes, No or Unclear if the reply holds one of them, standing apart; otherwise ""."""
+    text = undecorated(text).lower()
+    said = set(re.findall(r"\b(?:yes|no|unclear)\b", text))
+    if len(said) == 1 and said <= set(parts(text, f"{BREAK}|[,:]")):
+        return str(said.pop()).capitalize()
+    return ""

@@ -1,35 +1,45 @@
 """The rules of the reconstruction game."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 from PIL.Image import Image
 
-from irg_bench.games.asking import ATTEMPTS, GaveUp, ask, missing_image, missing_text, unless_mixed
-from irg_bench.games.done import is_done, is_mixed
+from irg_bench.games.asking import ATTEMPTS, GaveUp, ask, missing_image
+from irg_bench.games.done import ask_or_done
 from irg_bench.games.episode import Ending, Turn
 from irg_bench.games.game import Call, Play, derive_seed
 from irg_bench.games.prompts import Prompts
 from irg_bench.games.reconstruction.requests import describer_request, generator_request
 from irg_bench.games.reconstruction.settings import ReconstructionSettings
 from irg_bench.images import image_hash
-from irg_bench.messages import Reply, visible_text
+from irg_bench.messages import Reply
 from irg_bench.targets.target import Target
 from irg_bench.tokens import count_tokens, cut_to_budget
 
 # Raised whenever the same replies would lead to other requests or another ending.
-RULES_VERSION = 1
+RULES_VERSION = 2
+
+_Saying: TypeAlias = Generator[Call, Reply, str | None]
 
 
-def play(target: Target, settings: ReconstructionSettings, seed: int, prompts: Prompts) -> Play:
-    state = _EpisodeState(target, target.load_images()[0], settings, seed, prompts)
+def play(
+    target: Target,
+    settings: ReconstructionSettings,
+    seed: int,
+    prompts: Prompts,
+    *,
+    ask_or_done: Callable[..., _Saying] = ask_or_done,
+) -> Play:
+    state = _EpisodeState(target, target.load_images()[0], settings, seed, prompts, ask_or_done)
     turns = state.turns
     try:
         while len(turns) < settings.renderings:
             if len(turns) < settings.messages:  # under `redraw`, the first message stands
-                said = visible_text((yield from state.describe()).text)
-                if turns and is_done(said):
-                    return Ending("done", "The describer said DONE.", tuple(turns))
+                said = yield from state.describe()
+            if said is None:
+                return Ending("done", "The describer said DONE.", tuple(turns))
             instruction = cut_to_budget(said, settings.message_budget)
             message = {"describer": instruction}
             data = {"tokens": count_tokens(instruction), "cut": instruction != said}
@@ -58,10 +68,13 @@ class _EpisodeState:
     settings: ReconstructionSettings
     seed: int
     prompts: Prompts
+    ask_or_done: Callable[..., _Saying]
     turns: list[Turn] = field(default_factory=list)
     last_drawn: Reply | None = None
 
-    def describe(self) -> Generator[Call, Reply, Reply]:
+    def describe(self) -> _Saying:
+        """Return the describer's next message, or None for DONE."""
+
         def call(attempt: int, problem: str) -> Call:
             latest = self.last_drawn.image if self.last_drawn else None
             seed = derive_seed(self.seed, "describer", len(self.turns), attempt)
@@ -78,7 +91,7 @@ class _EpisodeState:
             facts = {"description": self.target.description}
             return Call("describer", request, tuple(self.turns), facts)
 
-        return ask(call, unless_mixed(is_mixed) if self.turns else _no_description)
+        return self.ask_or_done(call, may_end=bool(self.turns))
 
     def draw(self, instruction: str) -> Generator[Call, Reply, Image]:
         def call(attempt: int, problem: str) -> Call:
@@ -101,11 +114,3 @@ class _EpisodeState:
 
     def _instructions(self) -> list[str]:
         return [turn.messages["describer"] for turn in self.turns]
-
-
-def _no_description(reply: Reply) -> str:
-    # A description that closes with DONE is still a description.
-    said = visible_text(reply.text)
-    if is_done(said) and len(said.split()) <= 4:
-        return "it said DONE before anything was drawn"
-    return missing_text(reply)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from irg_bench.games.loose_json import Group
 from irg_bench.games.structures.board import COLOURS, SHAPES, Cell
-from irg_bench.games.structures.literals import Group
 from irg_bench.games.structures.moves import Move, Operation
 from irg_bench.games.structures.names import colours_in, shapes_in, words
 

@@ -1,18 +1,17 @@
 """The course of an episode of the structure-building game."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias, TypeVar
 
-from irg_bench.games.asking import ATTEMPTS, GaveUp, ask, missing_text, unless_mixed
-from irg_bench.games.done import says_done
+from irg_bench.games.asking import ATTEMPTS, GaveUp, ask, missing_text
+from irg_bench.games.done import BESIDE, ask_or_done
 from irg_bench.games.episode import Ending, Outcome, Turn
 from irg_bench.games.game import Call, Play, derive_seed
 from irg_bench.games.prompts import Prompts
 from irg_bench.games.structures import requests
 from irg_bench.games.structures.arguments import Unreadable
 from irg_bench.games.structures.board import Board, Illegal
-from irg_bench.games.structures.ending import ends, is_mixed
 from irg_bench.games.structures.moves import START, History, take_turn
 from irg_bench.games.structures.record import Failure, turn_data
 from irg_bench.games.structures.replies import Answer, read_answer
@@ -23,14 +22,26 @@ from irg_bench.messages import ChatRequest, Message, Reply, visible_text
 from irg_bench.targets.target import Target
 
 # Raised whenever the same replies would lead to other requests or another ending.
-RULES_VERSION = 1
+RULES_VERSION = 2
+
+_BESIDE = f"The reply was not used: {BESIDE}."
 
 _T = TypeVar("_T")
 _Asking: TypeAlias = Generator[Call, Reply, _T]
 
 
-def play(target: Target, settings: StructuresSettings, seed: int, prompts: Prompts) -> Play:
-    state = _EpisodeState(target, board_of(target), settings, seed, prompts)
+def play(
+    target: Target,
+    settings: StructuresSettings,
+    seed: int,
+    prompts: Prompts,
+    *,
+    ask_or_done: Callable[..., _Asking[str | None]] = ask_or_done,
+    read_answer: Callable[[str], Answer] = read_answer,
+) -> Play:
+    state = _EpisodeState(
+        target, board_of(target), settings, seed, prompts, ask_or_done, read_answer
+    )
     try:
         outcome, reason = yield from (_alone(state) if settings.alone else _together(state))
     except GaveUp as ending:
@@ -41,7 +52,7 @@ def play(target: Target, settings: StructuresSettings, seed: int, prompts: Promp
 def _together(state: "_EpisodeState") -> _Asking[tuple[Outcome, str]]:
     while True:
         said = yield from state.instruct()
-        if not state.turns_left or (state.turns and ends(said)):
+        if said is None or not state.turns_left:
             return _last_word("programmer", said)
         yield from state.build(said)
         if state.settings.single_turn:
@@ -84,6 +95,8 @@ class _EpisodeState:
     settings: StructuresSettings
     seed: int
     prompts: Prompts
+    ask_or_done: Callable[..., _Asking[str | None]]
+    read_answer: Callable[[str], Answer]
     history: History = START
     turns: list[Turn] = field(default_factory=list)
 
@@ -94,8 +107,8 @@ class _EpisodeState:
     def turns_left(self) -> int:
         return self.settings.max_turns - len(self.turns)
 
-    def instruct(self) -> _Asking[str]:
-        """A message from the role that sees the target. It moves no piece."""
+    def instruct(self) -> _Asking[str | None]:
+        """Return a message from the role that sees the target, or None for DONE."""
         role = "robot" if self.settings.alone else "programmer"
         dialogue = self._dialogue(None)
 
@@ -104,10 +117,7 @@ class _EpisodeState:
                 role, requests.asked_again(self.prompts, dialogue, attempt, problem), attempt
             )
 
-        # After the last turn no step can be built, so any DONE is clear.
-        later = unless_mixed(is_mixed) if self.turns_left else missing_text
-        reply = yield from ask(call, later if self.turns else _no_instruction)
-        return visible_text(reply.text)
+        return self.ask_or_done(call, may_end=bool(self.turns), final=not self.turns_left)
 
     def build(self, instruction: str | None) -> _Asking[Answer]:
         """The Robot's part of a turn: a reply that can be carried out, or `GaveUp`."""
@@ -122,7 +132,7 @@ class _EpisodeState:
                 reply = yield from _once(call)
                 said, answer = visible_text(reply.text), Answer()
                 try:
-                    answer = self._read(said, reply)
+                    answer = self._read(said, reply, failures)
                     self.history = take_turn(self.history, answer.moves)
                 except (Unreadable, Illegal) as error:
                     failures.append(Failure(said, str(error), answer.moves))
@@ -139,15 +149,21 @@ class _EpisodeState:
             self.turns.append(Turn(heard, None, turn_data(Answer(), failures)))
             raise
 
-    def _read(self, said: str, reply: Reply) -> Answer:
+    def _read(self, said: str, reply: Reply, failures: Sequence[Failure]) -> Answer:
         if not said:
             raise Unreadable(f"Nothing could be read: {missing_text(reply)}.")
-        answer = read_answer(said)
+        answer = self.read_answer(said)
         if self.settings.alone and not answer.moves:
             if answer.asks:
                 raise Unreadable("There is nobody to answer a question. Reply with moves.")
             if not self.turns:
                 raise Unreadable("Nothing has been built yet. Reply with moves.")
+            if (
+                answer.beside
+                and len(failures) < RETRIES
+                and _BESIDE not in (f.reason for f in failures)
+            ):
+                raise Unreadable(_BESIDE)
         return Answer(answer.moves, answer.asks and not self.settings.alone, answer.done)
 
     def _dialogue(self, instruction: str | None) -> list[Message]:
@@ -182,15 +198,7 @@ def _once(call: Call) -> _Asking[Reply]:
     return ask(lambda attempt, problem: call, lambda reply: "")
 
 
-def _last_word(role: str, said: str) -> tuple[Outcome, str]:
-    """Nothing more will be built, so a DONE counts whatever comes with it."""
-    if says_done(said):
+def _last_word(role: str, said: str | None) -> tuple[Outcome, str]:
+    if said is None:
         return "done", f"The {role} said DONE."
     return "max_turns", f"The turn limit was reached, and in place of DONE came: {said[:200]}"
-
-
-def _no_instruction(reply: Reply) -> str:
-    said = visible_text(reply.text)
-    if ends(said) and len(said.split(maxsplit=4)) <= 4:
-        return "it said DONE before anything was built"
-    return missing_text(reply)

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from irg_bench.games.grounding.replies import Move, Selection, read_move
 from irg_bench.games.grounding.utterances import leak, verdict, within_limit
+from irg_bench.games.version_1 import grounding as version_1
 
 
 def selections(text, current=3):
@@ -28,23 +29,12 @@ def selections(text, current=3):
         '{"selections": {"target": 3, "candidate": "Candidate 7", "confidence": "85/100"}}',
         '{"selections": [{"target": 3, "candidate": 7, "confidence": 85}',
         '{"reasoning": "Not {2}; candidate: 4 has a lid", "candidate": 7, "confidence": 85}',
-        'Maybe {"candidate": 2, "confidence": 40}. No:\n{"candidate": 7, "confidence": 85}',
         'Candidate 2 is {almost} right. Isn\'t it?\n{"candidate": 7, "confidence": 85}\nDone {ok}.',
         "Target: 3\nCandidate: 7\nConfidence: 85",
         "**Candidate:** 7\n**Confidence:** 85%",
         "target 3: candidate 7, confidence 0.85",
-        "Target 3 is number 7 (85% sure).",
-        "I choose candidate 7 with 85% confidence.",
-        "Candidate 2 has a lid, and candidate 4 is green. So my answer is 7. Confidence: 85/100",
-        "It is not candidate 2. Candidate 7 fits. I am 85 percent sure.",
-        "The answer is No. 7; confidence 85",
-        "I pick 7 because it does not have a lid. Confidence: 85",
-        "Candidate 4 was target 1. I choose candidate 7 (confidence 85).",
         '{"selections": [{"candidate": 7, "confidence": 85}], "ruled_out": [{"candidate": 2}]}',
         "7, 85%",
-        "Candidate 14 is close but has a lid, so the match is 7. Confidence: 85",
-        "The answer is $\\boxed{7}$, with confidence 85.",
-        "Candidate 7 has 2 handles. I am 85% sure.",
         "7\nConfidence: 85",
     ],
 )
@@ -52,7 +42,9 @@ def test_a_choice_is_read_as_models_write_it(text):
     assert selections(text) == [(3, 7, 85)]
 
 
-@pytest.mark.parametrize("text", ["7", "7.", "**7**", "#7", "Basket 7", '{"candidate": 7}'])
+@pytest.mark.parametrize(
+    "text", ["7", "7.", "**7**", "#7", "Candidate 7", "$\\boxed{7}$", '{"candidate": 7}']
+)
 def test_a_choice_with_no_confidence_is_given_none(text):
     assert selections(text) == [(3, 7, None)]
 
@@ -70,6 +62,11 @@ def test_confidence_is_a_percentage_or_a_fraction_and_is_never_clamped(written, 
     "text",
     [
         "Candidate 2 and candidate 7 both fit.",
+        "Candidate 5 has no handle, so it is wrong. I need more information.",
+        "Number 14 has the wrong weave. That leaves 7.",
+        '{"candidate": 5, "fits": false} I need more information.',
+        '{"notes": [{"candidate": 5}]}',
+        '{"candidate": 2}\nNo: {"selections": [{"target": 3, "candidate": 1',
         "It is 2 or 7.",
         "I would pick candidate 2 or candidate 7.",
         "It is not candidate 7.",
@@ -104,43 +101,48 @@ def test_no_choice_is_guessed(text):
         '{"Question": "Does it have a lid?"}',
         "{'utterance': 'Does it have a lid?'}",
         "Does it have a lid?",
-        "Candidates 2 and 7 are left.\n\n**Question:** Does it have a lid?",
+        "**Question:** Does it have a lid?",
     ],
 )
-def test_a_question_is_read_without_the_thinking_around_it(text):
+def test_a_question_is_read(text):
     assert read_move(text, 3) == Move("Does it have a lid?")
 
 
 @pytest.mark.parametrize(
     "text",
     [
-        "Number 14 has the wrong weave. That leaves 7.",
-        "I first thought it is 14, but the weave is vertical, so 7 fits better.",
+        "Target 3 is number 7 (85% sure).",
+        "I choose candidate 7 with 85% confidence.",
+        "Candidate 2 has a lid, and candidate 4 is green. So my answer is 7. Confidence: 85/100",
+        "It is not candidate 2. Candidate 7 fits. I am 85 percent sure.",
+        "The answer is No. 7; confidence 85",
+        "I pick 7 because it does not have a lid. Confidence: 85",
+        "Candidate 4 was target 1. I choose candidate 7 (confidence 85).",
+        "Candidate 14 is close but has a lid, so the match is 7. Confidence: 85",
+        "The answer is $\\boxed{7}$, with confidence 85.",
+        "Candidate 7 has 2 handles. I am 85% sure.",
     ],
 )
-def test_a_rejected_candidate_is_not_taken_for_the_choice(text):
-    assert selections(text) in ([], [(3, 7, None)])
+def test_a_choice_in_a_sentence_is_read_only_in_archives_of_version_1(text):
+    assert read_move(text, 3) == Move()
+    assert version_1.read_move(text, 3).selections == (Selection(3, 7, 85),)
 
 
-def test_a_revision_in_an_object_of_its_own_is_kept_and_a_draft_is_not():
+def test_a_revision_in_an_object_of_its_own_is_kept():
     revision, choice = '{"target": 1, "candidate": 2}', '{"target": 3, "candidate": 7}'
     assert selections(f"{revision}\n{choice}") == [(1, 2, None), (3, 7, None)]
     assert selections(f"{choice}\nAlso:\n{revision}") == [(3, 7, None), (1, 2, None)]
-    assert read_move(f'{choice}\nNo, ask: {{"utterance": "Red?"}}', 3) == Move("Red?")
-
-
-def test_revisions_are_read_from_prose_too():
-    text = "I change target 1 to candidate 4 (60% sure).\nTarget 3: 7, confidence 90"
-    assert selections(text) == [(1, 4, 60), (3, 7, 90)]
 
 
 NUMBERS = st.integers(1, 36)
 CHOICES = st.builds(Selection, NUMBERS, NUMBERS, st.none() | st.integers(0, 100))
 
 
-@given(st.text(), st.lists(CHOICES, max_size=4), st.sampled_from([None, 2]), st.booleans())
+@given(
+    st.text(), st.lists(CHOICES, max_size=4, unique=True), st.sampled_from([None, 2]), st.booleans()
+)
 def test_any_well_formed_reply_reads_back_exactly(utterance, chosen, indent, escaped):
-    move = Move(utterance, tuple(chosen))
+    move = Move(utterance.strip() + "?", tuple(chosen))
     text = json.dumps(json.loads(move.to_json()), indent=indent, ensure_ascii=escaped)
     assert read_move(f"Here it is:\n```json\n{text}\n```", 1) == move
 
@@ -223,9 +225,9 @@ def test_talk_of_the_object_itself_is_no_leak(text):
         ("The picture shows a bow.\n\nAnswer: Yes.", "Yes"),
         ("unclear - I cannot see", "Unclear"),
         ("The basket is green. Yes.", "Yes"),
-        ("No, wait. It is green.\n\nFinal answer: Yes", "Yes"),
+        ("No, wait. It is green.\n\nFinal answer: Yes", ""),
         ("\\boxed{No}", "No"),
-        ("Yes. No handle is there.", "Yes"),
+        ("Yes. No handle is there.", ""),
         ("I may say yes or no.", ""),
         ("No idea.", ""),
         ("Yes and no.", ""),

@@ -111,7 +111,7 @@ def test_under_none_one_question_passes_and_only_one_word_comes_back():
 
 def test_under_static_a_question_is_not_passed_on():
     played = play(ROUND, [ask("Is it red?")])
-    assert "must choose now" in last_text(played.requests("matcher")[1])
+    assert "choose now, with one JSON object" in last_text(played.requests("matcher")[1])
     assert not played.calls["director"]
     assert GAME.cast(GAME.settings.of({})).keys() == {"matcher"}
 
@@ -147,7 +147,7 @@ def test_the_turn_limit_forces_a_choice():
 
 def test_asking_and_choosing_at_once_is_asked_again_and_at_last_is_a_choice():
     both = choose((1, 2, 40), utterance="Is it red?")
-    played = play(ROUND, [both] * 3 + [choose((2, 3), utterance="Got it. Next?")], protocol="full")
+    played = play(ROUND, [both] * 3 + [choose((2, 3), utterance="Got it.")], protocol="full")
     assert "do one" in last_text(played.requests("matcher")[2])
     assert [turn.data["selections"][0]["candidate"] for turn in played.turns] == [2, 3, 1]
     assert not played.calls["director"]

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from irg_bench.games.structures.arguments import Unreadable
 from irg_bench.games.structures.moves import Move
 from irg_bench.games.structures.replies import Answer, read_answer
+from irg_bench.games.version_1 import structures as version_1
 from tests.games.structures.playing import H, moves, puts
 
 NUT = '{"action": "put", "shape": "nut", "colour": "red", "row": 3, "column": 4}'
@@ -34,7 +35,6 @@ SCREW = '{"action": "put", "shape": "screw", "colour": "blue", "row": 3, "column
         '```python\n# put("screw", "red", 1, 1)\nput("nut", "red", 3, 4)  # then clear()\n```',
         '```\r\nput("nut", "red", 3, 4)\r\n',
         '```put("nut", "red", 3, 4)```',
-        'Sure! I\'ll call `put("nut", "red", 3, 4)` now. Anything else?',
         '1. **put("nut", "red", 3, 4)**',
         '**put**("nut", "red", 3, 4)',
         '### Move 1: put("nut", "red", 3, 4)',
@@ -42,21 +42,9 @@ SCREW = '{"action": "put", "shape": "screw", "colour": "blue", "row": 3, "column
         'Move (1): put("nut", "red", 3, 4)',
         '<answer>put("nut", "red", 3, 4)</answer>',
         'I use put(shape, colour, row, column):\nput("nut", "red", 3, 4)',
-        'I will put("nut", "red", 3, 4).\n\nput("nut", "red", 3, 4)',
-        'I will put("nut", "red", 3, 4):\n```\nput("nut", "red", 3, 4)\n```\n'
-        'That is put("nut", "red", 3, 4).',
-        'Sorry, `put("nut", "red", 9, 4)` was illegal. I also checked:\nput("nut", "red", 3, 4)',
-        'There is no need to clear() first.\nput("nut", "red", 3, 4)',
         'The board is clear (it is empty), so:\nput("nut", "red", 3, 4)',
         'I can move (if needed) later.\nput("nut", "red", 3, 4)',
         'The nut\'s place (3, 4) is free.\nput("nut", "red", 3, 4)',
-        '```\nput("nut", "red", 4, 3)\n```\nWait, rows first:\n```\nput("nut", "red", 3, 4)\n```',
-        'put("nut", "red", 4, 3)\nWait, the row comes first. Corrected:\nput("nut", "red", 3, 4)',
-        f'```\nput("nut", "red", 3, 4)\n```\nAs JSON:\n```json\n{NUT}\n```',
-        "- `put(nut, red, 3, 4)` lands on level 1, so it is legal.\n\nput(nut, red, 3, 4)",
-        "```\nput(nut, red, 3, 4)\n```\nLegal.\n\n**Answer:**\n```\nput(nut, red, 3, 4)\n```",
-        "put(nut, red, 3, 4)\n\nIf you meant another cell, tell me and I will remove(3, 4).",
-        "put(nut, red, 3, 4)\n\nIf this is wrong, I can undo() or clear().",
         "- Cell(3,4) is empty.\n\nput(nut, red, 3, 4)",
         NUT,
         NUT.upper(),
@@ -89,21 +77,9 @@ def test_a_put_is_read_however_it_is_written(reply):
     [
         "put(nut, red, 3, 4)\nput(screw, blue, 3, 4)",
         "put(nut, red, 3, 4); put(screw, blue, 3, 4)",
-        "First: put(nut, red, 3, 4)\nput(screw, blue, 3, 4)",
         "[put(nut, red, 3, 4), put(screw, blue, 3, 4)]",
         "{put(nut, red, 3, 4); put(screw, blue, 3, 4)}",
         "Level 1:\n```\nput(nut, red, 3, 4)\n```\nLevel 2:\n```\nput(screw, blue, 3, 4)\n```",
-        "- put(nut, red, 3, 4)\n- put(screw, blue, 3, 4)\n\nFinal answer:\n"
-        "put(nut, red, 3, 4)\nput(screw, blue, 3, 4)",
-        "put(nut, red, 3, 4)\nWait, I also need:\nput(screw, blue, 3, 4)",
-        "Since it is not occupied I use put(nut, red, 3, 4) and then put(screw, blue, 3, 4).",
-        "put(nut, red, 3, 4) for the ground\nput(screw, blue, 3, 4)",
-        "1. put(nut, red, 3, 4)\n2. put(screw, blue, 3, 4)\n\nMy moves:\n"
-        "put(nut, red, 3, 4)\nput(screw, blue, 3, 4)",
-        "A:\n```\nput(nut, red, 3, 4)\n```\nB:\n```\nput(screw, blue, 3, 4)\n```\nPutting it "
-        "together:\n```\nput(nut, red, 3, 4)\nput(screw, blue, 3, 4)\n```",
-        "put(screw, blue, 3, 4)\nput(nut, red, 3, 4)\nWait, the nut first, then the screw:\n"
-        "put(nut, red, 3, 4)\nput(screw, blue, 3, 4)",
         f"{NUT}\n{SCREW}",
         f'{{"actions": [{NUT}, // the ground\n {SCREW}]}}',
         '{"code": "put(nut, red, 3, 4)\\nput(screw, blue, 3, 4)"}',
@@ -123,10 +99,7 @@ def test_a_status_does_not_hide_the_moves_beside_it():
     [
         "Level 1:\n```\n{0}\n```\nLevel 2:\n```\n{0}\n```",
         "Move 1:\n{0}\nMove 2:\n{0}",
-        "First move:\n{0}\nSecond move:\n{0}",
         "{0} # the ground\n{0} # on top",
-        "1. {0} on the ground\n2. {0} on top",
-        "{0}\n{0} on top of the first",
     ],
 )
 def test_a_move_may_be_meant_twice(layout):
@@ -134,9 +107,49 @@ def test_a_move_may_be_meant_twice(layout):
     assert read_answer(reply).moves == tuple(puts("red h 1 1; red h 1 1"))
 
 
-def test_a_corrected_piece_does_not_cancel_the_removal_before_it():
-    reply = "remove(3, 4)\nAnd the corrected piece:\nput(nut, red, 3, 4)"
-    assert read_answer(reply).moves == (Move("remove", (3, 4)), *puts("red nut 3 4"))
+ONE = [
+    'Sure! I\'ll call `put("nut", "red", 3, 4)` now. Anything else?',
+    'I will put("nut", "red", 3, 4).\n\nput("nut", "red", 3, 4)',
+    'I will put("nut", "red", 3, 4):\n```\nput("nut", "red", 3, 4)\n```\n'
+    'That is put("nut", "red", 3, 4).',
+    'Sorry, `put("nut", "red", 9, 4)` was illegal. I also checked:\nput("nut", "red", 3, 4)',
+    'There is no need to clear() first.\nput("nut", "red", 3, 4)',
+    '```\nput("nut", "red", 4, 3)\n```\nWait, rows first:\n```\nput("nut", "red", 3, 4)\n```',
+    'put("nut", "red", 4, 3)\nWait, the row comes first. Corrected:\nput("nut", "red", 3, 4)',
+    f'```\nput("nut", "red", 3, 4)\n```\nAs JSON:\n```json\n{NUT}\n```',
+    "- `put(nut, red, 3, 4)` lands on level 1, so it is legal.\n\nput(nut, red, 3, 4)",
+    "```\nput(nut, red, 3, 4)\n```\nLegal.\n\n**Answer:**\n```\nput(nut, red, 3, 4)\n```",
+    "put(nut, red, 3, 4)\n\nIf you meant another cell, tell me and I will remove(3, 4).",
+    "put(nut, red, 3, 4)\n\nIf this is wrong, I can undo() or clear().",
+]
+TWO = [
+    "First: put(nut, red, 3, 4)\nput(screw, blue, 3, 4)",
+    "- put(nut, red, 3, 4)\n- put(screw, blue, 3, 4)\n\nFinal answer:\n"
+    "put(nut, red, 3, 4)\nput(screw, blue, 3, 4)",
+    "put(nut, red, 3, 4)\nWait, I also need:\nput(screw, blue, 3, 4)",
+    "Since it is not occupied I use put(nut, red, 3, 4) and then put(screw, blue, 3, 4).",
+    "put(nut, red, 3, 4) for the ground\nput(screw, blue, 3, 4)",
+    "1. put(nut, red, 3, 4)\n2. put(screw, blue, 3, 4)\n\nMy moves:\n"
+    "put(nut, red, 3, 4)\nput(screw, blue, 3, 4)",
+    "A:\n```\nput(nut, red, 3, 4)\n```\nB:\n```\nput(screw, blue, 3, 4)\n```\nPutting it "
+    "together:\n```\nput(nut, red, 3, 4)\nput(screw, blue, 3, 4)\n```",
+    "put(screw, blue, 3, 4)\nput(nut, red, 3, 4)\nWait, the nut first, then the screw:\n"
+    "put(nut, red, 3, 4)\nput(screw, blue, 3, 4)",
+]
+
+
+@pytest.mark.parametrize(
+    "reply", [*ONE, *TWO, "I considered put(nut, red, 3, 5), but no.\nput(nut, red, 3, 4)"]
+)
+def test_moves_in_a_sentence_or_with_words_between_them_are_asked_for_again(reply):
+    with pytest.raises(Unreadable, match="Send only the moves"):
+        read_answer(reply)
+
+
+@pytest.mark.parametrize("reply", [*ONE, *TWO])
+def test_archives_of_version_1_keep_their_reading_of_prose(reply):
+    meant = "red nut 3 4" if reply in ONE else "red nut 3 4; blue screw 3 4"
+    assert version_1.read_answer(reply) == Answer(tuple(puts(meant)))
 
 
 @pytest.mark.parametrize(
@@ -193,8 +206,6 @@ def test_the_other_operations(reply, move):
         '{"question": "Which row"}',
         '{"status": "clarification", "details": "Which row"}',
         "Which colour is the nut?",
-        "Please specify the colour.",
-        "Should I put(nut, red, 3, 4) now?",
     ],
 )
 def test_a_question_moves_nothing(reply):

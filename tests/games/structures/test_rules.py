@@ -47,11 +47,14 @@ def test_a_board_that_was_right_and_is_spoilt_scores_nothing():
         "Good.\n2. **Position** a blue nut on top.\n\nDONE",
         "A blue nut goes on top. DONE",
         "Great. Finish with a blue nut.\n\nDONE",
-        "Put a blue nut on it. When that is done, wait.",
+        "Change the nut to blue. DONE",
+        "Level 2: blue nut at (3, 4).\nDONE",
     ],
 )
-def test_a_last_step_that_comes_with_done_is_still_built(last_step):
-    assert ending(play(GOAL, ["One.", last_step, "DONE"], [WASHER, NUT])) == ("done", 2, 100)
+def test_done_beside_a_step_is_asked_for_again_and_uses_no_turn(last_step):
+    stepped = play(GOAL, ["One.", last_step, "Two.", "DONE"], [WASHER, NUT], max_turns=2)
+    assert ending(stepped) == ("done", 2, 100)
+    assert "DONE alone" in stepped.asked("programmer")[2].messages[-1].text
 
 
 @pytest.mark.parametrize(
@@ -65,23 +68,13 @@ def test_a_last_step_that_comes_with_done_is_still_built(last_step):
     ],
 )
 def test_done_may_come_with_a_check(verdict):
-    assert ending(play(GOAL, ["Go.", verdict], [BOTH])) == ("done", 1, 100)
-
-
-@pytest.mark.parametrize(
-    "mixed", ["Level 2: blue nut at (3, 4).\nDONE", "1. Put a blue nut on top ✓\n\nDONE"]
-)
-def test_done_beside_what_may_be_a_step_is_asked_for_again_and_uses_no_turn(mixed):
-    stepped = play(GOAL, ["One.", mixed, "Two.", "DONE"], [WASHER, NUT], max_turns=2)
-    assert ending(stepped) == ("done", 2, 100)
-    assert "DONE alone" in stepped.asked("programmer")[2].messages[-1].text
-    assert ending(play(GOAL, ["Go.", mixed, "DONE"], [BOTH])) == ("done", 1, 100)
+    assert ending(play(GOAL, ["Go.", verdict, verdict], [BOTH])) == ("done", 1, 100)
 
 
 def test_after_the_last_turn_any_done_counts_and_anything_else_is_quoted():
     script = ["One.", "Two.", "It put a washer and put a nut, as it should.\nDONE"]
     assert ending(play(GOAL, script, [WASHER, NUT], max_turns=2)) == ("done", 2, 100)
-    result = play(GOAL, ["One.", "Two.", "We are not DONE"], [WASHER, NUT], max_turns=2)
+    result = play(GOAL, ["One.", "Two.", *["We are not DONE"] * 2], [WASHER, NUT], max_turns=2)
     assert ending(result) == ("max_turns", 2, 0)
     assert "We are not DONE" in result.episode.reason
 
@@ -175,7 +168,7 @@ def test_alone_the_robot_builds_and_says_done():
 
 def test_alone_the_robots_done_may_follow_any_check():
     check = "Does it need more? Level 1 is right, and level 2 is too.\n\nDONE"
-    assert ending(play(GOAL, robot=[BOTH, check], agents=1)) == ("done", 1, 100)
+    assert ending(play(GOAL, robot=[BOTH, check, check], agents=1)) == ("done", 2, 100)
 
 
 def test_alone_the_robot_gets_no_move_past_the_turn_limit():

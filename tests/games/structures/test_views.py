@@ -114,6 +114,6 @@ def test_requests_are_the_same_on_every_machine():
         for view in ("text", "top-down", "layered")
     ]
     assert (GAME.prompts_hash[:12], hashes) == (
-        "3f4605256a8f",
+        "d4a2b2185676",
         ["8e455a7b94d5", "ea7118122950", "c146df013cb7"],
     )

@@ -1,5 +1,7 @@
 """Reading calls and JSON as loosely as models write them, into plain data. Nothing is run."""
 
+import contextlib
+import json
 import re
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -39,7 +41,7 @@ class Broken(Exception):
 
 
 class TooMuch(Exception):
-    pass
+    """The allowance is spent."""
 
 
 @dataclass
@@ -54,8 +56,13 @@ class Allowance:
             raise TooMuch
 
 
-def read_group(text: str, start: int, allowance: Allowance, depth: int = 0) -> tuple[Group, int]:
-    """The group whose bracket opens at `start`, and where it ends."""
+def read_group(
+    text: str, start: int, allowance: Allowance, depth: int = 0, *, unclosed: bool = False
+) -> tuple[Group, int]:
+    """Return the group whose bracket opens at `start`, and where it ends.
+
+    With `unclosed`, the text may stop after a whole inner group, short of the outer brackets.
+    """
     group, end = Group(text[start]), start + 1
     key, fresh = "", False
     while token := _TOKEN.match(text, end):
@@ -70,7 +77,7 @@ def read_group(text: str, start: int, allowance: Allowance, depth: int = 0) -> t
             group.items.pop()
             key, fresh = last, False
         elif mark in _CLOSERS and depth < _DEPTH:
-            inner, end = read_group(text, end - 1, allowance, depth + 1)
+            inner, end = read_group(text, end - 1, allowance, depth + 1, unclosed=unclosed)
             if mark == "(" and isinstance(last, str):
                 key, inner.name = group.items.pop()[0], last
             group.items.append((key, inner))
@@ -79,12 +86,17 @@ def read_group(text: str, start: int, allowance: Allowance, depth: int = 0) -> t
             raise Broken(end)
         else:
             word = token[token.lastgroup or 0]
-            group.items.append((key, re.sub(r"\\(.)", _unescaped, word).strip()))
+            group.items.append((key, _unescaped(word).strip()))
             key, fresh = "", True
+    if unclosed and text[end - 1] in "]}" and not text[end:].strip("` \r\n"):
+        return group, end
     # An open quote was followed to the end of the text, which must not be done again and again.
     allowance.spend(100)
     raise Broken(end)
 
 
-def _unescaped(escape: re.Match[str]) -> str:
-    return {"n": "\n", "t": " ", "r": ""}.get(escape[1], escape[1])
+def _unescaped(word: str) -> str:
+    with contextlib.suppress(ValueError):
+        # An escape can spell half a surrogate pair, which no log can hold.
+        return str(json.loads(f'"{word}"', strict=False)).encode(errors="replace").decode()
+    return re.sub(r"\\(.)", lambda escape: {"n": "\n", "t": " "}.get(escape[1], escape[1]), word)
