@@ -59,7 +59,7 @@ def read_header(
     header = checked(Header, {**value, "format_version": FORMAT_VERSION}, HEADER, problems)
     try:
         conditions = Conditions.model_validate(value)
-        game = get_game(conditions.game)
+        game = get_game(conditions.game).rules_for(value.get("prompts_hash"))
         track = game.track(conditions.track)
     except ValidationError:
         return header, None

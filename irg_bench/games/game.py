@@ -102,7 +102,7 @@ class Game(Generic[S]):
         """Return this game with some prompts replaced. Raises `InputError` for a wrong one."""
         return self if source is None else replace(self, prompts=self.prompts.replaced(source))
 
-    def rules_for(self, prompts_hash: str) -> Self:
+    def rules_for(self, prompts_hash: str | None) -> Self:
         """Return the earlier version of this game that has this hash, or else the game itself."""
         games = (replace(self, version=number, rules=own) for number, own in self.earlier.items())
         return next((game for game in games if game.prompts_hash == prompts_hash), self)

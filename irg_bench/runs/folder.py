@@ -72,7 +72,7 @@ class RunFolder:
 
     @property
     def game(self) -> Game[Any]:
-        return get_game(self.manifest.game)
+        return get_game(self.manifest.game).rules_for(self.manifest.prompts_hash)
 
     @property
     def scores_path(self) -> Path:
