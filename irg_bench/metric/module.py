@@ -8,6 +8,7 @@ import evaluate
 
 from irg_bench.api import Run
 from irg_bench.errors import InputError, unknown
+from irg_bench.io.files import card_path
 from irg_bench.io.progress import Progress
 from irg_bench.judges import DEFAULT_JUDGE, get_judge
 from irg_bench.metric import inputs, results
@@ -43,7 +44,8 @@ class Metric(evaluate.Metric):  # type: ignore[misc]
     def _info(self) -> Any:
         return evaluate.MetricInfo(
             description="How closely renderings match their targets, from 0 to 100.",
-            citation="",
+            citation=card_path("citation.bib").read_text("utf-8"),
+            license="Apache-2.0",
             inputs_description=_USAGE,
             features=inputs.FEATURES,
         )

@@ -9,7 +9,7 @@ from typing import Any
 
 import datasets
 
-from irg_bench import api
+from irg_bench import __version__, api
 from irg_bench.errors import InputError, unknown
 from irg_bench.games.episode import Episode, Turn
 from irg_bench.games.reconstruction.game import GAME
@@ -19,6 +19,7 @@ from irg_bench.io.progress import Progress
 from irg_bench.judges import Judge
 from irg_bench.metric.inputs import REFERENCE, Cell, Reference, read_references
 from irg_bench.runs.folder import RunFolder
+from irg_bench.scoring.cite import cite_line
 from irg_bench.scoring.episodes import judge_record, score_episodes
 from irg_bench.scoring.run import score_run
 from irg_bench.scoring.summary import Scored, summarise
@@ -70,12 +71,15 @@ def score_given(
     scored = score_episodes(
         GAME, episodes, lambda key: load_image(files[key]), judge, None, progress
     )
+    summary, record = summarise(scored, GAME), judge_record(GAME, judge)
     return {
-        **summarise(scored, GAME),
-        "judge": judge_record(GAME, judge),
+        **summary,
+        "judge": record,
         "game": GAME.name,
         # Nothing says how the images were made.
-        **dict.fromkeys(("players", "protocol", "dataset", "seed", "usage", "run")),
+        **dict.fromkeys(("track", "players", "protocol", "dataset", "seed", "usage", "run")),
+        "irg_bench_version": __version__,
+        "cite": cite_line(GAME, [], record, len(scored), summary["unscored"]),
         **_items(scored),
     }
 

@@ -5,6 +5,7 @@ targets.jsonl       one line a target, in the order of the episodes
 episodes/N.jsonl    the log of episode N
 images/HASH.png     every target and rendering, named by the hash of its pixels
 scores/             the judges' verdicts
+results.json        the summary of the latest scoring
 """
 
 import functools
@@ -30,6 +31,7 @@ from irg_bench.targets.target import Target
 
 MANIFEST = "run.json"
 TARGETS = "targets.jsonl"
+RESULTS = "results.json"
 
 
 class TargetLine(BaseModel):

@@ -1,14 +1,17 @@
 import io
 import json
 import logging
+import shutil
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from PIL import Image
 
 from irg_bench.errors import InputError
+from irg_bench.images import image_hash
 from irg_bench.judges.cache import score_pairs
 from irg_bench.judges.registry import get_judge
 from irg_bench.judges.standard import vlm
@@ -277,3 +280,18 @@ def test_a_comparison_with_one_bad_answer_has_no_winner_until_that_order_is_aske
 def test_a_spec_without_a_chat_model_is_refused(spec):
     with pytest.raises(InputError):
         get_judge(spec)
+
+
+def test_verdicts_stored_by_the_first_release_are_not_paid_for_again(tmp_path):
+    folder = shutil.copytree(Path(__file__).with_name("verdicts_1"), tmp_path / "scores")
+    images = {image_hash(image): image for image in (RED, PINK, BLUE)}
+    red, pink, blue = images
+    pairs = [(red, pink), (red, blue)]
+    stored = score_pairs(get_judge("ssim"), pairs, pytest.fail, folder)
+    assert [verdict.raw for verdict in stored.values()] == ["0.333445", "0.333400"]
+    with OpenAIServer(lambda call: "Hmm.") as server:
+        assert judge_at(server).compare(RED, PINK, BLUE, folder).winner == "a"
+        for _ in range(2):
+            found = score_pairs(judge_at(server), pairs, images.__getitem__, folder)
+            assert [verdict.score for verdict in found.values()] == [70, None]
+    assert len(server.paid) == 4 - 2, "two of the pair's four attempts are stored"

@@ -1,0 +1,1 @@
+"""Other evaluation tools: Inspect, and the Hub's evaluation results."""

@@ -1,0 +1,48 @@
+"""The line that says, in a paper, exactly what a score was measured on."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from irg_bench import __version__
+from irg_bench.games.game import Game
+from irg_bench.runs.manifest import Manifest
+
+_HASH = 10
+
+
+def cite_line(
+    game: Game[Any],
+    manifests: Sequence[Manifest],
+    judge: Mapping[str, str],
+    episodes: int,
+    unscored: int = 0,
+) -> str:
+    """Return the version, track, targets' hash, protocol, judge and episodes of these runs.
+
+    `episodes` is the number for each run. Where the runs differ, every value is given.
+    With no manifests, the images were made elsewhere and only the judge is known.
+    """
+    played = _each(m.irg_bench_version for m in manifests)
+    older = f" (played with {played})" if played not in ("", __version__) else ""
+    parts = [f"irg-bench {__version__}{older}"]
+    if manifests:
+        datasets = [m.dataset for m in manifests]
+        names = dict.fromkeys(name for m in manifests for name in m.settings)
+        settings = (f"{n} {_each(m.settings.get(n) for m in manifests)}" for n in names)
+        prompts = f"prompts {_each(m.prompts_hash[:_HASH] for m in manifests)}"
+        parts += [
+            f"{game.name}, {_each(game.track_of(d.config).name for d in datasets)} track",
+            f"targets {_each(f'{d.name} {d.split} {d.content_hash[:_HASH]}' for d in datasets)}",
+            ", ".join([*settings, prompts]),
+        ]
+    else:
+        parts.append("images made elsewhere")
+    version = f" ({judge['version']})" * (judge["version"] != judge["name"])
+    size = max((m.dataset.size for m in manifests), default=episodes)
+    count = f"{episodes}{f' of {size}' * (episodes < size)} episode{'s' * (size != 1)}"
+    provisional = f", {unscored} unscored (provisional)" * bool(unscored)
+    return "; ".join([*parts, f"judge {judge['name']}{version}", count + provisional])
+
+
+def _each(values: Iterable[object]) -> str:
+    return "/".join(dict.fromkeys(map(str, values)))
