@@ -12,6 +12,7 @@ from irg_bench.io.files import card_path
 from tests import toys
 
 ROOT = Path(__file__).parents[2]
+ROBOT = {"robot": "scripted"}
 
 
 def test_scoring_writes_what_it_prints_with_a_line_to_cite(irg, tmp_path):
@@ -36,7 +37,10 @@ def test_the_line_says_that_a_run_is_older_and_provisional(tmp_path):
 
 @pytest.mark.slow
 def test_a_standard_run_is_written_as_the_hub_reads_it(irg, tmp_path):
-    run, file = irg_bench.play(game="structures", out=tmp_path / "run"), tmp_path / "a" / "r.yaml"
+    run, file = (
+        irg_bench.play(game="structures", players=ROBOT, out=tmp_path / "run"),
+        tmp_path / "a" / "r.yaml",
+    )
     result = irg("score", run.path, "--json", "--eval-results", file, "--dataset", "lab/irg-bench")
     [entry] = parse_eval_result_entries(yaml.safe_load(file.read_text()))
     assert (entry.dataset_id, entry.task_id) == ("lab/irg-bench", "structures-standard")
