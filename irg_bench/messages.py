@@ -1,8 +1,9 @@
 """Requests and replies: all that passes between a game and a player."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, Literal, TypeAlias
 
 from PIL.Image import Image
@@ -101,15 +102,50 @@ class Reply:
         return self.stop == "end" and not (self.text.strip() or self.reasoning or self.image)
 
 
-_TAG = r"(?:think|thinking|thought|reasoning)"
-_OPENS = re.compile(rf"<{_TAG}>|\[THINK\]|◁think▷", re.IGNORECASE)
-_THINK_MARK = re.compile(rf"{_OPENS.pattern}|(</{_TAG}>|\[/THINK\]|◁/think▷)", re.IGNORECASE)
-# GLM puts these round its final answer.
-_BOX_MARK = re.compile(r"<\|(?:begin|end)_of_box\|>")
+_TAGS = ("think", "thinking", "thought", "reasoning", "seed:think", "mm:think")
+#: How open models open and close their reasoning.
+_REASONING = (
+    *((f"<{tag}>", f"</{tag}>") for tag in _TAGS),
+    ("[THINK]", "[/THINK]"),  # Mistral
+    ("◁think▷", "◁/think▷"),  # Kimi
+    ("<|channel>", "<channel|>"),  # Gemma
+    ("<unused94>", "<unused95>"),  # MedGemma
+    ("<|channel|>analysis", "<|channel|>final<|message|>"),  # gpt-oss
+    ("<|channel|>commentary", "assistantfinal"),  # and as servers leave it, without special tokens
+    ("<|START_THINKING|>", "<|END_THINKING|>"),  # Command
+    ("<|begin_of_thought|>", "<|end_of_thought|>"),  # OpenThoughts
+    ("<think>", "[BEGIN FINAL RESPONSE]"),  # Apriel
+)
+#: What they put round the answer.
+_WRAPPERS = (
+    ("<answer>", "</answer>"),  # GLM, Hunyuan, and many tuned by reinforcement learning
+    ("<response>", "</response>"),  # Granite, ERNIE
+    ("<|begin_of_box|>", "<|end_of_box|>"),  # GLM
+    ("<|START_RESPONSE|>", "<|END_RESPONSE|>"),  # Command
+    ("<|START_TEXT|>", "<|END_TEXT|>"),
+    ("<|begin_of_solution|>", "<|end_of_solution|>"),  # OpenThoughts
+    ("<|start|>assistant", "<|return|>", "<|end|>"),  # gpt-oss
+    ("[END FINAL RESPONSE]",),  # Apriel
+    ("<|im_end|>", "<|eot_id|>", "<end_of_turn>", "<turn|>", "<end_of_utterance>"),  # end of turn
+)
+
+
+def _any_of(marks: Iterable[str]) -> str:
+    return "|".join(map(re.escape, marks))
+
+
+_OPENS, _CLOSES = map(_any_of, zip(*_REASONING, strict=True))
+_THINK_MARK = re.compile(f"{_OPENS}|({_CLOSES})", re.IGNORECASE)
+_WRAPPER_MARK = re.compile(_any_of(chain(*_WRAPPERS)), re.IGNORECASE)
+
+
+def marks_reasoning(token: str) -> bool:
+    """Whether `visible_text` needs this special token to tell reasoning from the answer."""
+    return any(token.lower() in mark.lower() for mark in chain(*_REASONING))
 
 
 def visible_text(raw: str) -> str:
-    """A reply without its hidden reasoning.
+    """Return a reply without its hidden reasoning and the marks round its answer.
 
     A closing tag with no opening one hides all before it, since chat templates often open the
     block in the prompt. A block that never closes hides all after it.
@@ -126,4 +162,4 @@ def visible_text(raw: str) -> str:
             start = None
     if start is not None:
         kept.append(raw[start:])
-    return _BOX_MARK.sub("", "".join(kept)).strip()
+    return _WRAPPER_MARK.sub("", "".join(kept)).strip()

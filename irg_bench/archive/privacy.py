@@ -8,13 +8,11 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from irg_bench.archive.format import HIDDEN, MAX_NAME
-from irg_bench.io.secrets import without_secrets
+from irg_bench.io.secrets import REMOVED, without_secrets
 
-REMOVED = "[removed]"
 _LONGEST_OPTION = 2000
 
 _REST = r"""[^\s"'<>]*"""
-_KEY = r"\b(?:sk-[\w-]{16,}|hf_\w{20,}|AIza[\w-]{30,}|gh[opsu]_\w{20,}|Bearer [\w.~+/=-]{16,})"
 _PRIVATE_HOST = (
     r"(?:localhost|\d{1,3}(?:\.\d{1,3}){3}|\[[\da-f:]+\]|[\w-]+(?![\w.-])"
     r"|[\w.-]{1,200}\.(?:local|internal|lan|corp|intranet|huggingface\.cloud|azure\.com)\b"
@@ -23,7 +21,7 @@ _PRIVATE_HOST = (
 _LOCAL_ROOTS = "home|Users|root|tmp|var|mnt|media|opt|srv|data|scratch|work|workspace|models"
 _PATH = rf"(?<![\w/.+~-])(?:/(?:{_LOCAL_ROOTS})/|~/[.a-zA-Z]|[A-Z]:[\\/]+(?i:{_LOCAL_ROOTS})[\\/])"
 # A reply is the evidence, so only what cannot be part of a description is taken from it.
-_IN_PROSE = re.compile(rf"{_KEY}|(?:\b(?:https?|wss?)://{_PRIVATE_HOST}|\bfile://|{_PATH}){_REST}")
+_IN_PROSE = re.compile(rf"(?:\b(?:https?|wss?)://{_PRIVATE_HOST}|\bfile://|{_PATH}){_REST}")
 _ADDRESS = re.compile(
     rf"(?:\b[a-zA-Z][a-zA-Z\d+]{{1,15}}://|\blocalhost\b|\b\d{{1,3}}(?:\.\d{{1,3}}){{3}}\b"
     rf"|\b[\w-]+\.[\w.-]*[a-z]:\d{{2,5}}\b|\b[\w.-]+\.(?:local|internal|lan|corp)\b){_REST}"

@@ -109,7 +109,7 @@ def test_a_bad_key_is_reported_before_any_paid_call_and_never_repeated(provider)
     assert isinstance(late, StopRun)
     assert late.__context__ is None
     for error in (early.value, late):
-        assert "[hidden]" in str(error)
+        assert "[removed]" in str(error)
         assert KEY not in "".join(traceback.format_exception(error))
 
 

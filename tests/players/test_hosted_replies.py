@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from irg_bench.images import load_image
-from irg_bench.messages import ChatRequest, DrawRequest, Message, Usage
+from irg_bench.messages import ChatRequest, DrawRequest, Message, Usage, visible_text
 from irg_bench.players.backend import TryAgain
 from irg_bench.players.hosted.payloads import encode_dialogue
 from tests.servers.loopback import Say, image_file, in_turn, mime_of
@@ -19,6 +19,7 @@ from tests.servers.providers import (
     DRAW,
     GEMINI,
     GEMINI_DRAW,
+    OPENAI,
     OPENAI_DRAW,
     RED,
     asking,
@@ -51,6 +52,25 @@ def test_a_reply_keeps_its_raw_text_with_reasoning_and_usage_apart(provider):
     assert reply.model == provider.model
     assert "Describe 这个." in server.paid[0].text
     assert opened(server.paid[0].images[0]).tobytes() == RED.tobytes()
+
+
+@pytest.mark.parametrize(
+    "raw",
+    [
+        "<|channel>thought\nHm.<channel|>A red field.<turn|>",
+        "<|channel|>analysis<|message|>Hm.<|end|>"
+        "<|start|>assistant<|channel|>final<|message|>A red field.<|return|>",
+        "analysisHm.assistantfinalA red field.",
+        "<seed:think>Hm.</seed:think>A red field.",
+        "<think>Hm.</think>\n<answer>\n<|begin_of_box|>A red field.<|end_of_box|></answer>",
+        "<|START_THINKING|>Hm.<|END_THINKING|><|START_RESPONSE|>A red field.<|END_RESPONSE|>",
+        "Hm.\n[BEGIN FINAL RESPONSE]\nA red field.\n[END FINAL RESPONSE]<|end|>",
+        "A red field.<|channel>thought\nOr is it",
+    ],
+)
+def test_open_models_reasoning_and_wrappers_do_not_reach_the_partner(raw):
+    with OPENAI.playing(in_turn(raw)) as (player, _):
+        assert visible_text(player(asking()).text) == "A red field."
 
 
 @each(*CHAT)

@@ -14,16 +14,12 @@ import httpx2
 from pydantic import Field, field_validator
 
 from irg_bench.errors import InputError
+from irg_bench.io.secrets import KEY_SHAPES, without_secrets
 from irg_bench.players.backend import Billing, Options
 
 _PRICED_APART = ("service_tier", "serviceTier", "speed", "inference_geo")
 _SETS_OUTPUT = re.compile(r'"(max_?\w*tokens|n|candidate_?count|size|num_images)":', re.I)
 _LOCAL_NAMES = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
-# Servers echo keys with the middle masked, which a search for the whole key would miss.
-_KEY_SHAPES = re.compile(r"\b(?:sk-|hf_|AIza)[\w*.-]{8,}|(?<=Bearer )\S{8,}")
-_URL_SECRETS = re.compile(
-    r"(?<=://)[^/\s]*@|(?<=[?&])[\w-]*(?:key|token|sig)[\w-]*=[^\s&'\"]+", re.I
-)
 
 
 class ServiceOptions(Options):
@@ -39,7 +35,7 @@ class ServiceOptions(Options):
     @field_validator("api_key_env")
     @classmethod
     def _names_a_variable(cls, name: str | None) -> str | None:
-        if name is not None and (_KEY_SHAPES.match(name) or not name.isidentifier()):
+        if name is not None and (KEY_SHAPES.match(name) or not name.isidentifier()):
             raise ValueError("give the name of an environment variable, not the key")
         return name
 
@@ -142,11 +138,6 @@ class Service:
             login = f"{unquote(url.username or '')}:{unquote(url.password or '')}"
             secret = url.password or url.username or ""
             secrets += [base64.b64encode(login.encode()).decode(), secret, unquote(secret)]
-        text = _URL_SECRETS.sub("", text[:20_000])
-        for secret in sorted(filter(None, secrets), key=len, reverse=True):
-            # A dummy key such as "x" must not blank out every word that holds it.
-            edge = "" if len(secret) >= 8 else r"\b"
-            text = re.sub(edge + re.escape(secret) + edge, "[hidden]", text)
-        text = _KEY_SHAPES.sub("[hidden]", text)
+        text = without_secrets(text[:20_000], secrets)
         line = " ".join("".join(c if c.isprintable() else " " for c in text).split())
         return line if len(line) <= 400 else line[:400] + "..."

@@ -3,48 +3,19 @@
 import functools
 import threading
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from pydantic import Field
-
-from irg_bench.errors import InputError
 from irg_bench.io import hub
 from irg_bench.messages import DrawRequest, Reply
-from irg_bench.players.backend import Options
-from irg_bench.players.local.resident import Dtype, Resident, Shelf, failures_explained
+from irg_bench.players.local.diffusers_options import split_options
+from irg_bench.players.local.resident import ModelCache, Resident, failures_explained
 from irg_bench.players.specs import Spec
 
 if TYPE_CHECKING:
     from irg_bench.players.local.diffusers_calls import Settings
     from irg_bench.players.local.diffusers_loading import Pipelines
 
-_PIPELINES: "Shelf[Pipelines]" = Shelf("diffusers")
-
-
-class DiffusersOptions(Options):
-    """Our own options. Any other is an argument of the pipeline, checked once that is loaded."""
-
-    transport = frozenset({"device", "offload", "revision"})
-
-    revision: str | None = None
-    variant: str | None = None
-    device: str | None = None
-    offload: bool = False
-    dtype: Dtype | None = None
-    steps: int | None = Field(default=None, ge=1)
-    size: str | None = Field(default=None, pattern=r"^[1-9]\d{1,3}(x[1-9]\d{1,3})?$")
-
-
-def split_options(spec: Spec) -> tuple[DiffusersOptions, dict[str, Any]]:
-    """Our own options, and the pipeline's arguments."""
-    given = dict(spec.options)
-    if "num_inference_steps" in given:
-        if "steps" in given:
-            raise InputError(f"{spec.name}: give steps or num_inference_steps, not both.")
-        given["steps"] = given.pop("num_inference_steps")
-    own = {name: given.pop(name) for name in DiffusersOptions.model_fields if name in given}
-    return DiffusersOptions.of(replace(spec, options=own)), given
+_PIPELINES: "ModelCache[Pipelines]" = ModelCache("diffusers")
 
 
 class DiffusersDraw:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import torch
@@ -14,10 +14,8 @@ from irg_bench.images import MAX_SIDE, load_image
 from irg_bench.messages import DrawRequest, Reply, Usage
 from irg_bench.players.backend import CallFailed
 from irg_bench.players.local.diffusers_loading import Pipelines, parameters
+from irg_bench.players.local.diffusers_options import DiffusersOptions
 from irg_bench.players.local.resident import stop_if_exiting
-
-if TYPE_CHECKING:
-    from irg_bench.players.local.diffusers import DiffusersOptions
 
 # The game sets these, or they would hide its instructions from the pipeline.
 _OURS = frozenset(
@@ -33,7 +31,7 @@ class Settings:
     size: tuple[int, ...]
 
 
-def settle(pipelines: Pipelines, options: "DiffusersOptions", given: Mapping[str, Any]) -> Settings:
+def settle(pipelines: Pipelines, options: DiffusersOptions, given: Mapping[str, Any]) -> Settings:
     """The user's arguments over this checkpoint's defaults, refusing any that would do nothing."""
     main = pipelines.both[0]
     takes = {k: v for pipeline in pipelines.both for k, v in parameters(pipeline).items()}

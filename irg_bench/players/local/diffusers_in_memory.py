@@ -9,10 +9,10 @@ import torch
 
 from irg_bench.io import hub
 from irg_bench.messages import DrawRequest, Reply
-from irg_bench.players.local.diffusers import split_options
+from irg_bench.players.local.borrowing import borrowed, origin, weights_hash
 from irg_bench.players.local.diffusers_calls import Settings, draw_with, settle
 from irg_bench.players.local.diffusers_loading import Pipelines, pair
-from irg_bench.players.local.in_memory import borrowed, origin, weights_hash
+from irg_bench.players.local.diffusers_options import split_options
 from irg_bench.players.local.resident import failures_explained
 from irg_bench.players.specs import Spec
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import torch
 import transformers
@@ -11,12 +11,10 @@ from irg_bench.errors import InputError
 from irg_bench.images import MAX_SIDE
 from irg_bench.messages import ChatRequest, Message, Reply, Stop, Usage, visible_text
 from irg_bench.players.backend import StopRun
-from irg_bench.players.local.hf_loading import ChatModel, with_known_think_marks
+from irg_bench.players.local.hf_loading import ChatModel
+from irg_bench.players.local.hf_options import HfOptions
 from irg_bench.players.local.resident import stop_if_exiting
 from irg_bench.tokens import count_tokens
-
-if TYPE_CHECKING:
-    from irg_bench.players.local.hf import HfOptions
 
 
 @dataclass
@@ -31,7 +29,7 @@ class _Row:
     ending: tuple[Stop, str] | None = None
 
 
-def check(model: ChatModel, options: "HfOptions") -> None:
+def check(model: ChatModel, options: HfOptions) -> None:
     """Refuse options that this model would ignore."""
     for name in options.chat_template_kwargs:
         if name not in str(model.processor.chat_template):
@@ -41,9 +39,7 @@ def check(model: ChatModel, options: "HfOptions") -> None:
     _opening(model, options)
 
 
-def generate(
-    model: ChatModel, options: "HfOptions", requests: Sequence[ChatRequest]
-) -> list[Reply]:
+def generate(model: ChatModel, options: HfOptions, requests: Sequence[ChatRequest]) -> list[Reply]:
     inputs = _encode(model, options, requests)
     prompts = [
         ids[mask.bool()].tolist()
@@ -89,7 +85,7 @@ def generate(
 class _Writer:
     """Chooses each row's next token and decides when the row ends."""
 
-    def __init__(self, model: ChatModel, options: "HfOptions", rows: list[_Row]) -> None:
+    def __init__(self, model: ChatModel, options: HfOptions, rows: list[_Row]) -> None:
         self._model, self._rows = model, rows
         self._opening = _opening(model, options)
         self._sampling = options.temperature > 0
@@ -157,7 +153,7 @@ def _past_budget(raw: str, budget: int) -> bool:
     return count_tokens(whole_words) > budget or count_tokens(visible) > budget + 32
 
 
-def _encode(model: ChatModel, options: "HfOptions", requests: Sequence[ChatRequest]) -> Any:
+def _encode(model: ChatModel, options: HfOptions, requests: Sequence[ChatRequest]) -> Any:
     messages = [message for request in requests for message in request.messages]
     if not model.sees_images and any(message.images for message in messages):
         raise StopRun(
@@ -189,7 +185,7 @@ def _chat_message(model: ChatModel, message: Message) -> dict[str, Any]:
     return {"role": message.role, "content": content}
 
 
-def _opening(model: ChatModel, options: "HfOptions") -> str:
+def _opening(model: ChatModel, options: HfOptions) -> str:
     """The tag to put before a reply if the template has already opened a block of reasoning."""
     prompt = model.processor.apply_chat_template(
         [_chat_message(model, Message("user", ("Hello, what do you see here?",)))],
@@ -197,15 +193,14 @@ def _opening(model: ChatModel, options: "HfOptions") -> str:
         tokenize=False,
         **options.chat_template_kwargs,
     )
-    tail = with_known_think_marks(prompt[-40:])
-    return "" if visible_text(f"{tail}answer").endswith("answer") else "<think>"
+    return "" if visible_text(f"{prompt[-40:]}answer").endswith("answer") else "<think>"
 
 
 def _can_split(model: ChatModel) -> bool:
     return hasattr(getattr(model.processor, "image_processor", None), "do_image_splitting")
 
 
-def _splits(model: ChatModel, options: "HfOptions") -> bool:
+def _splits(model: ChatModel, options: HfOptions) -> bool:
     if options.image_splitting is not None:
         return options.image_splitting
     # Where one tile holds a whole target, splitting only enlarges it, at many times the cost.

@@ -12,9 +12,9 @@ from irg_bench.io import hub
 from irg_bench.messages import ChatRequest, Reply
 from irg_bench.players.local import hf_generation
 from irg_bench.players.local.batching import Batcher
-from irg_bench.players.local.hf import HfOptions
+from irg_bench.players.local.borrowing import borrowed, weights_hash
 from irg_bench.players.local.hf_loading import ChatModel, chat_model
-from irg_bench.players.local.in_memory import borrowed, weights_hash
+from irg_bench.players.local.hf_options import HfOptions
 from irg_bench.players.local.resident import failures_explained
 from irg_bench.players.specs import Spec
 

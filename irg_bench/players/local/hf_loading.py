@@ -11,11 +11,8 @@ import transformers
 
 from irg_bench.errors import InputError
 from irg_bench.io.hub import Source
-from irg_bench.messages import visible_text
+from irg_bench.messages import marks_reasoning
 from irg_bench.players.local.hf_vision import remember_images
-
-# Gemma's marks around hidden reasoning, in the form that `visible_text` knows.
-_THINK_ALIASES = {"<|channel>": "<think>", "<channel|>": "</think>"}
 
 
 @dataclass(frozen=True)
@@ -51,13 +48,7 @@ class ChatModel:
     def decode(self, ids: list[int]) -> str:
         kept = [token for token in ids if token not in self.silent_ids]
         text: str = self.tokenizer.decode(kept, clean_up_tokenization_spaces=False)
-        return with_known_think_marks(text)
-
-
-def with_known_think_marks(text: str) -> str:
-    for alias, mark in _THINK_ALIASES.items():
-        text = text.replace(alias, mark)
-    return text
+        return text
 
 
 def load(
@@ -135,5 +126,5 @@ def _silent_ids(tokenizer: Any) -> frozenset[int]:
     return frozenset(
         index
         for index, token in tokenizer.added_tokens_decoder.items()
-        if token.special and visible_text(with_known_think_marks(token.content))
+        if token.special and not marks_reasoning(token.content)
     )

@@ -34,7 +34,7 @@ class Resident(Generic[Model]):
             yield self._model
 
 
-class Shelf(Generic[Model]):
+class ModelCache(Generic[Model]):
     """Keeps the models that players still hold, and the latest one for the next run.
 
     A script that evaluates one checkpoint after another thus never fills the memory.
