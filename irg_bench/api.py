@@ -14,8 +14,9 @@ from irg_bench.errors import InputError
 from irg_bench.games.episode import Episode
 from irg_bench.images import ImageSource, image_hash, load_image
 from irg_bench.io.progress import Progress
-from irg_bench.judges import DEFAULT_JUDGE, get_judge
+from irg_bench.judges import DEFAULT_JUDGE, JudgeSource, get_judge
 from irg_bench.judges.cache import score_pairs
+from irg_bench.players.limits import Gate
 from irg_bench.players.player import PlayerSource
 from irg_bench.runs.folder import RunFolder
 from irg_bench.runs.plan import Limits, make_plan
@@ -48,11 +49,19 @@ class Run:
         """The picture that a turn's `image` or an episode's `target_images` names."""
         return self._folder.image(hash).copy()
 
-    def score(self, judge: str = DEFAULT_JUDGE) -> dict[str, Any]:
-        """What `irg score --json` prints. Verdicts are kept in the folder and reused."""
-        return score_run(self._folder, get_judge(judge), Progress()).summary
+    def score(
+        self,
+        judge: JudgeSource = DEFAULT_JUDGE,
+        *,
+        max_calls: int | None = None,
+        max_cost: float | None = None,
+    ) -> dict[str, Any]:
+        """Return what `irg score --json` prints. The limits apply to a `vlm:` judge."""
+        progress = Progress()
+        chosen = get_judge(judge, Gate(max_calls, max_cost, progress.say))
+        return score_run(self._folder, chosen, progress).summary
 
-    def to_dataset(self, judge: str | None = DEFAULT_JUDGE) -> Any:
+    def to_dataset(self, judge: JudgeSource | None = DEFAULT_JUDGE) -> Any:
         """A `datasets.Dataset` with one row a turn. With `judge=None`, `score` is left empty."""
         from irg_bench.scoring.turn_table import turn_table
 
@@ -118,7 +127,9 @@ def load_run(folder: str | os.PathLike[str]) -> Run:
 
 
 def similarity(
-    targets: Iterable[ImageSource], candidates: Iterable[ImageSource], judge: str = DEFAULT_JUDGE
+    targets: Iterable[ImageSource],
+    candidates: Iterable[ImageSource],
+    judge: JudgeSource = DEFAULT_JUDGE,
 ) -> list[float | None]:
     """Each candidate's score against its target, from 0 to 100; None where the judge failed."""
     first, second = _as_sequence(targets, "targets"), _as_sequence(candidates, "candidates")

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from irg_bench.cli.report import check_page_name
+from irg_bench.cli.score import MaxCalls, MaxCost
 
 
 def compare(
@@ -31,14 +32,19 @@ def compare(
             help="As for irg score. Repeat it to compare judges; the first gives the scores.",
         ),
     ] = None,
+    max_calls: MaxCalls = None,
+    max_cost: MaxCost = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Compare runs, paired by target: players, turns, categories, budgets, words and judges."""
     from irg_bench.compare import compare_folders, print_comparison
     from irg_bench.io.progress import Progress
+    from irg_bench.players.limits import Gate
 
     check_page_name(output)
-    comparison = compare_folders([path.expanduser() for path in folders], judge or [], Progress())
+    progress = Progress()
+    gate = Gate(max_calls, max_cost, progress.say)
+    comparison = compare_folders([f.expanduser() for f in folders], judge or [], progress, gate)
     if as_json:
         print(json.dumps(comparison.as_json(), indent=2, allow_nan=False))
     else:

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from irg_bench.cli.score import JudgeOption
+from irg_bench.cli.score import JudgeOption, MaxCalls, MaxCost
 
 app = typer.Typer(
     help="Fit a judge to people's votes, or check one.", no_args_is_help=True, rich_markup_mode=None
@@ -102,6 +102,8 @@ def check(
         ),
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="Of the probes.")] = 0,
+    max_calls: MaxCalls = None,
+    max_cost: MaxCost = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Measure a judge against people's votes and known-answer probes."""
@@ -113,6 +115,7 @@ def check(
     from irg_bench.judges.calibration.cases import read_cases
     from irg_bench.judges.calibration.check import check_cases, check_votes, choose
     from irg_bench.judges.calibration.fit import PROBE_SEED
+    from irg_bench.players.limits import Gate
     from irg_bench.report.judge_check import print_check
 
     if not (sources or probes or probe_table):
@@ -121,7 +124,8 @@ def check(
         )
     if probes and seed == PROBE_SEED:
         raise InputError(f"Judges are fitted on the probes of seed {seed}. Choose another --seed.")
-    chosen = get_judge(judge or DEFAULT_JUDGE)
+    with contextlib.redirect_stdout(sys.stderr):
+        chosen = get_judge(judge or DEFAULT_JUDGE, Gate(max_calls, max_cost, Progress().say))
     cases = itertools.chain(
         read_cases(probe_table.expanduser()) if probe_table else (),
         make_cases(seed, probes, "test") if probes else (),

@@ -8,20 +8,33 @@ from typing import Annotated
 
 import typer
 
+from irg_bench.cli.games import OwnGame
+
 RunArgument = Annotated[Path, typer.Argument(metavar="DIR", help="A run folder.")]
 JudgeOption = Annotated[
     str | None,
     typer.Option(
         metavar="NAME",
-        help="irg (the default; calibrated on proxy tasks), a fitted judge file, dino, siglip, "
-        "clip, lpips, ssim or vlm:<chat spec>.",
+        help="irg (the default, the current official judge), a pinned version such as irg-2, dino, "
+        "siglip, clip, lpips, ssim, vlm:<chat spec>, python:MODULE:NAME or a fitted judge file.",
     ),
+]
+MaxCalls = Annotated[
+    int | None,
+    typer.Option(metavar="N", help="Stop a vlm: judge after N calls by this command."),
+]
+MaxCost = Annotated[
+    float | None,
+    typer.Option(metavar="USD", help="Stop a vlm: judge when this command has spent this much."),
 ]
 
 
 def score(
     folder: RunArgument,
     judge: JudgeOption = None,
+    max_calls: MaxCalls = None,
+    max_cost: MaxCost = None,
+    game: OwnGame = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
     eval_results: Annotated[
         Path | None,
@@ -40,15 +53,17 @@ def score(
     from irg_bench.integrations import eval_results as hub
     from irg_bench.io.progress import Progress
     from irg_bench.judges import DEFAULT_JUDGE, get_judge
+    from irg_bench.players.limits import Gate
     from irg_bench.report.table import print_scores
     from irg_bench.runs.folder import RunFolder
     from irg_bench.scoring.run import score_run
 
-    run, chosen = RunFolder.open(folder.expanduser()), get_judge(judge or DEFAULT_JUDGE)
-    if eval_results:
-        hub.check_reportable(run, chosen, dataset or hub.NO_DATASET)
+    run, progress = RunFolder.open(folder.expanduser()), Progress()
     with contextlib.redirect_stdout(sys.stderr):  # some judges' libraries print as they load
-        summary = score_run(run, chosen, Progress()).summary
+        chosen = get_judge(judge or DEFAULT_JUDGE, Gate(max_calls, max_cost, progress.say))
+        if eval_results:
+            hub.check_reportable(run, chosen, dataset or hub.NO_DATASET)
+        summary = score_run(run, chosen, progress).summary
     if as_json:
         print(json.dumps(summary, indent=2, allow_nan=False))
     else:
@@ -56,6 +71,6 @@ def score(
     if eval_results:
         hub.write_eval_results(run, summary, dataset or hub.NO_DATASET, eval_results.expanduser())
         advice = f" Replace {hub.NO_DATASET} in it with the benchmark's dataset id." * (not dataset)
-        Progress().say(f"Wrote {eval_results}.{advice}")
+        progress.say(f"Wrote {eval_results}.{advice}")
     if summary["problems"]:
         raise typer.Exit(1)

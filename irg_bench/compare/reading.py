@@ -13,6 +13,7 @@ from irg_bench.games.episode import Episode
 from irg_bench.io.progress import Progress
 from irg_bench.judges import DEFAULT_JUDGE, Judge, get_judge
 from irg_bench.judges.cache import VerdictLog
+from irg_bench.players.limits import Gate
 from irg_bench.runs.folder import MANIFEST, RunFolder
 from irg_bench.scoring.episodes import EXACT, judge_record, score_episodes
 
@@ -22,14 +23,14 @@ _QUICK_RENDERINGS = 300
 
 
 def compare_folders(
-    paths: Sequence[Path], judge_names: Sequence[str], progress: Progress
+    paths: Sequence[Path], judge_names: Sequence[str], progress: Progress, gate: Gate | None = None
 ) -> Comparison:
     folders = _open(paths)
     episodes = {name: folder.episodes() for name, folder in folders.items()}
     check_comparable({name: (folders[name].manifest, own) for name, own in episodes.items()})
     runs, game = defaultdict(list), next(iter(folders.values())).game
     with contextlib.redirect_stdout(sys.stderr):  # some judges' libraries print as they load
-        judges = [get_judge(name) for name in judge_names or [DEFAULT_JUDGE]]
+        judges = [get_judge(name, gate) for name in judge_names or [DEFAULT_JUDGE]]
         alone = game.renderings and len(judges) == 1
         if alone and _is_quick(quick := get_judge(_QUICK_JUDGE), folders, episodes):
             judges.append(quick)

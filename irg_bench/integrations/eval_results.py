@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from irg_bench.archive.standard import RANKED_SPLIT, reasons_not_to_rank, shipped_targets
+from irg_bench.archive.standard import reasons_not_to_rank
 from irg_bench.errors import InputError
 from irg_bench.io.files import write_atomic
 from irg_bench.judges import DEFAULT_JUDGE, Judge, get_judge
@@ -17,6 +17,7 @@ from irg_bench.scoring.episodes import judge_record
 
 #: Stands in the file when the user names no dataset.
 NO_DATASET = "OWNER/irg-bench"
+_SPLIT = "test"
 
 
 def check_reportable(run: RunFolder, judge: Judge, dataset: str) -> None:
@@ -48,9 +49,9 @@ def write_eval_results(run: RunFolder, summary: Mapping[str, Any], dataset: str,
 
 def _reasons(run: RunFolder, judge: Judge) -> Iterator[str]:
     game, manifest = run.game, run.manifest
-    yield from reasons_not_to_rank(game, manifest, run.episodes(), RANKED_SPLIT)
-    if manifest.dataset.split == RANKED_SPLIT:
-        shipped = shipped_targets(game.track_of(manifest.dataset.config).config, RANKED_SPLIT)
+    yield from reasons_not_to_rank(game, manifest, run.episodes(), _SPLIT)
+    if manifest.dataset.split == _SPLIT:
+        shipped = game.load_targets(None, _SPLIT, game.track_of(manifest.dataset.config))
         if manifest.dataset.content_hash != shipped.content_hash:
             yield "Its targets are not the benchmark's."
     official = get_judge(DEFAULT_JUDGE)

@@ -43,6 +43,8 @@ class VerdictLog:
         name = f"{label}-{files.digest(self._judge)[:16]}{suffix}.jsonl"
         self._spare = files.cache_dir() / "verdicts" / name
         self._path: Path | None = folder / name if folder else self._spare
+        if not getattr(judge, "cached", True):
+            self._path = None
 
     @property
     def path(self) -> Path | None:
@@ -65,7 +67,9 @@ class VerdictLog:
     def make_writable(self) -> bool:
         """Move to the user's cache if the folder is read-only. Returns whether it moved."""
         chosen, self._path = self._path, None
-        for path in filter(None, (chosen, self._spare)):
+        if chosen is None:
+            return False
+        for path in (chosen, self._spare):
             try:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 with FileLock(f"{path}.lock"):

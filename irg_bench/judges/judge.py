@@ -30,7 +30,8 @@ class Verdict:
 class Judge(Protocol):
     """Making a judge loads no weights; its first `score` does.
 
-    A judge with the attribute `parallel = True` is called from one thread a core.
+    A judge with the attribute `parallel = True` is called from one thread a core. One with
+    `cached = False` is asked afresh every time.
     """
 
     @property

@@ -10,7 +10,7 @@ from irg_bench.api import Run
 from irg_bench.errors import InputError, unknown
 from irg_bench.io.files import card_path
 from irg_bench.io.progress import Progress
-from irg_bench.judges import DEFAULT_JUDGE, get_judge
+from irg_bench.judges import DEFAULT_JUDGE, JudgeSource, get_judge
 from irg_bench.metric import inputs, results
 
 _USAGE = """
@@ -18,9 +18,9 @@ Args:
     predictions: for each target, an image, a list of its turns' images, or None for no rendering.
     references: a Dataset, its rows, or images.
     categories: for each reference, its category. Categories are weighted equally.
-    judge: what `irg score --judge` takes; the official judge unless given.
+    judge: what `irg score --judge` takes, or a function (target, rendering) -> 0..100.
     describer, generator: in place of predictions, players as `irg_bench.play` takes them. Its other
-        arguments apply too, such as out=, max_turns= and max_cost=.
+        arguments apply too, such as track=, out=, max_turns= and max_cost=.
     game, players: another game and its players by role, as in players={"robot": model}.
     run: in place of all these, a run folder of any game that has been played.
 Returns:
@@ -30,7 +30,7 @@ _OWN = ("predictions", "references", "categories", "judge", "describer", "genera
 
 
 class Metric(evaluate.Metric):  # type: ignore[misc]
-    def __init__(self, *, judge: str = DEFAULT_JUDGE, **options: Any) -> None:
+    def __init__(self, *, judge: JudgeSource = DEFAULT_JUDGE, **options: Any) -> None:
         # The base class drops any name that it does not know.
         known = {*inspect.signature(evaluate.Metric.__init__).parameters} - {"self", "kwargs"}
         for name in options.keys() - known:
@@ -65,7 +65,7 @@ class Metric(evaluate.Metric):  # type: ignore[misc]
         predictions: Any = None,
         references: Any = None,
         categories: Any = None,
-        judge: str | None = None,
+        judge: JudgeSource | None = None,
         describer: Any = None,
         generator: Any = None,
         run: Any = None,

@@ -106,6 +106,10 @@ class Gate:
         self.reason: str | None = None
 
     @property
+    def limits_cost(self) -> bool:
+        return self._max_cost is not None
+
+    @property
     def spent(self) -> float:
         """Dollars so far, with an estimate for each call whose cost was not reported."""
         with self._changed:

@@ -15,6 +15,7 @@ from irg_bench.images import image_hash
 from irg_bench.judges.cache import score_pairs
 from irg_bench.judges.registry import get_judge
 from irg_bench.judges.standard import vlm
+from tests import toys
 from tests.servers.loopback import Fault, Say, in_turn
 from tests.servers.openai import CHAT_MODEL, OpenAIServer
 
@@ -135,9 +136,11 @@ def test_a_judge_that_is_cut_short_refuses_or_is_down_gives_no_score(reply, reas
 
 
 def test_an_outage_is_not_waited_out_again_for_every_pair():
+    greys = [Image.new("RGB", (8, 8), (n, n, n)) for n in range(10)]
     with OpenAIServer(lambda call: Fault("server")) as server:
-        judge_at(server).score(RED, [PINK] * 10)
-    assert len(server.paid) == 3 * 2 + 7
+        verdicts = judge_at(server).score(RED, greys)
+    assert len(server.paid) == 3 * 2
+    assert all("could not be asked" in verdict.reason for verdict in verdicts)
 
 
 def test_a_bad_key_stops_scoring_and_is_not_shown():
@@ -215,12 +218,17 @@ def test_concurrency_in_the_spec_is_honoured(tmp_path):
         assert sorted(score_all(server, tmp_path, options=",concurrency=3")) == [0, 1, 2]
 
 
-@pytest.mark.parametrize(("reply", "score"), [(says(score=70), 70), ("Hmm.", None)])
-def test_ctrl_c_saves_the_call_in_flight_and_makes_no_other(tmp_path, when_said, reply, score):
+@pytest.mark.parametrize(
+    ("sent", "reply", "score"),
+    [(signal.SIGINT, "Hmm.", None), (signal.SIGTERM, says(score=70), 70)],
+)
+def test_a_signal_saves_the_call_in_flight_and_makes_no_other(
+    tmp_path, when_said, sent, reply, score
+):
     stopping = when_said("calls in flight (1)")
 
     def interrupt(call):
-        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        signal.pthread_kill(threading.main_thread().ident, sent)
         stopping.wait(30)
         return reply
 
@@ -295,3 +303,40 @@ def test_verdicts_stored_by_the_first_release_are_not_paid_for_again(tmp_path):
             found = score_pairs(judge_at(server), pairs, images.__getitem__, folder)
             assert [verdict.score for verdict in found.values()] == [70, None]
     assert len(server.paid) == 4 - 2, "two of the pair's four attempts are stored"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("command", "limit"),
+    [("score", "--max-calls=3"), *((c, "--max-cost=0.13") for c in ("report", "compare", "check"))],
+)
+def test_a_limit_stops_the_judge_and_the_next_command_goes_on(
+    irg, tmp_path, monkeypatch, caplog, command, limit
+):
+    monkeypatch.setenv("IRG_CACHE", str(tmp_path / "cache"))
+    runs = [toys.play(tmp_path, out=f"run{seed}", seed=seed, max_turns=1).path for seed in (0, 1)]
+    rows = ["reference,faithful,wrong", "cats/0.png,cats/1.png,dogs/0.png"]
+    (table := tmp_path / "pictures" / "probes.csv").write_text(
+        "\n".join([*rows, "dogs/1.png,cats/1.png,dogs/0.png"])
+    )
+    words, calls = {
+        "score": (["score", runs[0]], 4),
+        "report": (["report", runs[0]], 4),
+        "compare": (["compare", *runs], 8),
+        "check": (["judge", "check", "--probes=0", "--probe-table", table], 4),
+    }[command]
+    with OpenAIServer(lambda call: says(score=50)) as server:
+        prices = "price.input=100,price.cached=100,price.output=1000"  # $0.04 a call
+        words += ["--judge", f"vlm:openai:{CHAT_MODEL},base_url={server.url},{prices}"]
+        irg(*words, limit)
+        assert len(server.paid) == 3
+        assert limit.partition("=")[0] in caplog.text
+        assert (irg(*words).exit_code, len(server.paid)) == (0, calls)
+
+
+def test_a_cost_limit_needs_the_judges_price(irg, tmp_path):
+    with OpenAIServer() as server:
+        judge = f"vlm:openai:some-model,base_url={server.url}"
+        result = irg("score", toys.play(tmp_path).path, "--judge", judge, "--max-cost", 1)
+    assert (result.exit_code, server.paid) == (2, [])
+    assert "needs the price of the judge" in result.stderr
