@@ -42,7 +42,7 @@ def card_text(parts: Sequence[Part], seed: int | None, preferences: Preferences)
 
 
 def read_notes(folder: Path) -> dict[str, Any] | None:
-    """What irg-bench noted in the folder's card; None if it did not write one there."""
+    """The `irg_bench` metadata in the folder's card, or None if there is none."""
     try:
         header = re.match(r"---\n(.*?)\n---\n", (folder / CARD).read_text(encoding="utf-8"), re.S)
         metadata = yaml.safe_load(header[1]) if header else None
@@ -87,5 +87,5 @@ def _hub_licence(name: str) -> str:
 
 
 def _cell(text: str) -> str:
-    """Text that stays text, and stays in its cell, in a Markdown table."""
+    """Escapes text for a Markdown table cell."""
     return re.sub(r"[\\`*_\[\]<>|&$~]", r"\\\g<0>", " ".join(text.split()))

@@ -1,4 +1,4 @@
-"""The dataset as it is published: the shipped targets, and votes that may be passed on."""
+"""The dataset as it is published: the shipped targets, and the redistributable votes."""
 
 import shutil
 import tempfile
