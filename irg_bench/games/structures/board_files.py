@@ -1,5 +1,6 @@
 """JSON files of boards for `--targets`: Kranti et al.'s layout, or records with `pieces`."""
 
+import difflib
 import json
 import re
 from collections import Counter
@@ -10,6 +11,7 @@ from typing import Any
 from irg_bench.errors import InputError
 from irg_bench.games.structures.board import SIZE, Board
 from irg_bench.games.structures.specs import build, category_of, read_spec, spec_of, whole_number
+from irg_bench.io.text import decode
 from irg_bench.targets.entries import Entry
 
 _MARKS = ("shapes", "colors", "combo_name", "pieces", "spec")
@@ -22,13 +24,10 @@ def read_boards(path: Path) -> list[Entry] | None:
     if path.suffix.lower() not in (".json", ".jsonl", ".ndjson") or not path.is_file():
         return None
     try:
-        data = path.read_bytes()
-        text = data.decode(json.detect_encoding(data))
+        text = decode(path.read_bytes(), path)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    except UnicodeError:
-        text = data.decode("cp1252", errors="replace")
-    if not re.search(f'"({"|".join(_MARKS)})"', text, re.IGNORECASE):
+    if not re.search(f'"(shape|{"|".join(_MARKS)})"', text, re.IGNORECASE):
         return None
     entries = []
     seen: Counter[str] = Counter()
@@ -80,7 +79,15 @@ def _records(documents: list[Any]) -> Iterator[Mapping[str, Any]]:
 
 
 def _is_board(value: object) -> bool:
-    return isinstance(value, dict) and any(key.strip().lower() in _MARKS for key in value)
+    """Whether it has a board's field, or a list of pieces under any name."""
+    return isinstance(value, dict) and any(
+        key.strip().lower() in _MARKS or any(map(_is_piece, _listed(item)))
+        for key, item in value.items()
+    )
+
+
+def _is_piece(value: object) -> bool:
+    return isinstance(value, dict) and {"shape", "row"} <= {key.strip().lower() for key in value}
 
 
 def _from_lists(record: Mapping[str, Any], where: str) -> Board:
@@ -91,8 +98,14 @@ def _from_lists(record: Mapping[str, Any], where: str) -> Board:
         raise InputError(f"{where} has {repeats[0]}, which is not read. List every piece instead.")
     lists: list[Any] = [record.get(name) for name in _LISTS]
     if not all(isinstance(one, list) and len(one) == len(lists[0]) for one in lists):
+        hints = [
+            f" Is {key!r} meant to be {close[0]!r}?"
+            for key in record
+            if (close := difflib.get_close_matches(key, {"pieces", *_LISTS} - record.keys(), 1))
+        ]
         raise InputError(
             f"{where} must have pieces, or the lists {', '.join(_LISTS)}, all of one length."
+            + "".join(hints[:1])
         )
     directions = record.get("orientations")
     if not isinstance(directions, list) or len(directions) != len(lists[0]):

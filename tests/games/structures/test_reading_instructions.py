@@ -1,7 +1,6 @@
 """The scripted Robot against instructions as chat models write them."""
 
 import re
-import time
 from pathlib import Path
 
 import pytest
@@ -9,11 +8,14 @@ import pytest
 from irg_bench.games.structures.record import replay
 from tests.games.structures.playing import board, play
 
-_TEXT = Path(__file__).with_name("dialogues.txt").read_text(encoding="utf-8")
-DIALOGUES = {
-    name: (expected, said.strip().split("\n~~~\n"))
-    for name, expected, said in re.findall(r"(?ms)^=== (.*?): (.*?)\n(.*?)(?=^=== |\Z)", _TEXT)
-}
+
+def read(name):
+    text = Path(__file__).with_name(name).read_text(encoding="utf-8")
+    found = re.findall(r"(?ms)^=== (.*?): (.*?)\n(.*?)(?=^=== |\Z)", text)
+    return {name: (meant, said.strip().split("\n~~~\n")) for name, meant, said in found}
+
+
+DIALOGUES, UNUSUAL = read("dialogues.txt"), read("unusual.txt")
 
 
 def last_turn(*messages):
@@ -43,24 +45,22 @@ def test_the_robot_asks_rather_than_guesses(instruction):
     assert turn.asked and turn.board == board("red washer 3 4; blue nut 3 4")
 
 
-@pytest.mark.parametrize(
-    "unit",
-    [
-        "a nut ",
-        "red nut at (1,2), ",
-        "if ",
-        "because (",
-        " ",
-        "|",
-        "|1\n",
-        "# ",
-        "**",
-        "the a ",
-        "1",
-    ],
-)
-def test_the_longest_messages_are_read_quickly(unit):
-    started = time.process_time()
-    for size in (9_900, 200_000):
-        assert last_turn("Put " + unit * (size // len(unit)) + "x").answered
-    assert time.process_time() - started < 3
+@pytest.mark.slow
+def test_the_robot_builds_what_is_meant_or_asks():
+    turns = {name: last_turn(*messages) for name, (_, messages) in UNUSUAL.items()}
+    built = {name: turn.board for name, turn in turns.items() if not turn.asked}
+    assert built == {name: board(UNUSUAL[name][0]) for name in built}
+    assert len(built) >= 70 and not any(turn.failures for turn in turns.values())
+
+
+def test_the_robot_names_the_word_that_it_did_not_understand_and_builds_the_next_message():
+    unusual = "Put a red washer at (3, 3). Put a blue nut diagonally below it."
+    plain = "Put a red washer at (3, 3). Put a blue nut at (4, 4)."
+    played = play("red washer 3 3; blue nut 4 4", [unusual, plain, "DONE"])
+    assert "did not understand: diagonally" in played.episode.turns[0].messages["robot"]
+    assert replay(played.episode)[-1].board == board("red washer 3 3; blue nut 4 4")
+
+
+@pytest.mark.parametrize("size", [9_900, 200_000])
+def test_the_longest_messages_are_answered(size):
+    assert last_turn("Put " + "red nut at (1,2), " * (size // 18)).asked

@@ -7,4 +7,4 @@ PROGRAMMERS = {
     "scripted": Baseline(programmer.scripted, 1),
     "recorded": Baseline(programmer.recorded, 1, needs="description"),
 }
-ROBOTS = {"scripted": Baseline(robot.scripted, 1)}
+ROBOTS = {"scripted": Baseline(robot.scripted, 2)}

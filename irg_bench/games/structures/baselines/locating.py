@@ -20,7 +20,7 @@ def moves_for(step: Step, site: Site) -> list[Move]:
     """For any step but undo and clear. Raises `Unclear`."""
     piece = step.piece or Mention()
     if step.verb == "doubt":
-        raise Unclear("I cannot follow conditions, exceptions or repeats. What is each step?")
+        raise Unclear("I cannot follow that. What is each step, with its row and column?")
     if step.verb in ("remove", "move", "change", "should"):
         return _on_existing(step, piece, site)
     there = existing(piece, step.place, site, step.level)
@@ -87,6 +87,10 @@ def _on_existing(step: Step, piece: Mention, site: Site) -> list[Move]:
 
 def _added(step: Step, piece: Mention, site: Site) -> list[Move]:
     place = step.place
+    if piece.colour and set(step.colours) - {piece.colour}:
+        raise Unclear(f"Which colour is the {piece.shape or 'piece'}?")
+    if piece.count > 1 and piece.shape and place:
+        raise Unclear(f"In which row and column does each {name_of(piece)} go?")
     lifted = [one for one in site.lifted if fits(one, piece)]
     if lifted and piece.known:  # "remove the nut and put it at …"
         piece = mention_of(lifted[-1])

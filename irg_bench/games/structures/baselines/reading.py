@@ -176,12 +176,14 @@ def _singly(step: Step) -> list[Step]:
         piece.colour = piece.colour or next(iter(step.colours), None)
         return [step]
     colours = step.colours if len(step.colours) == len(places) else [piece.colour] * len(places)
+    others = [] if colours is step.colours else step.colours
     return [
         Step(
             step.verb,
             Mention(piece.shape, colour, piece.direction),
             one,
             step.level,
+            colours=list(others),
             described=step.described,
         )
         for colour, one in zip(colours, places, strict=True)

@@ -16,6 +16,7 @@ from irg_bench.games.structures.baselines.reading import read_steps
 from irg_bench.games.structures.baselines.repair import repair
 from irg_bench.games.structures.baselines.site import Site, Unclear
 from irg_bench.games.structures.baselines.steps import Step
+from irg_bench.games.structures.baselines.unread import unread
 from irg_bench.games.structures.board import EMPTY, Board, Illegal
 from irg_bench.games.structures.moves import MAX_MOVES, History, Move
 from irg_bench.games.structures.replies import read_answer
@@ -25,6 +26,7 @@ _LONGEST = 10_000
 # Steps are compared in pairs, so their number is bounded too.
 _MOST_STEPS = 3 * MAX_MOVES
 _CODE = re.compile(r"\w\(|\{")
+_AGAIN = "Can you give every step again, like this: put a red nut at row 3, column 4?"
 _WHAT = "Which piece should I put, in which colour, and in which row and column?"
 
 
@@ -50,12 +52,15 @@ def scripted(request: ChatRequest) -> str:
     with contextlib.suppress(Unreadable):
         if _CODE.search(instruction) and (moves := read_answer(instruction).moves):
             return _lines(moves)
+    if words := unread(instruction):
+        listed = ", ".join(word[:30] for word in words[:5])
+        return _ask(f"I built nothing, because I did not understand: {listed}. {_AGAIN}")
     steps: list[Step] = []
     for said in [*_unanswered(facts["turns"]), instruction]:
         stuck, answer = _try(steps, history).stuck, _meant(said, history)
         steps = amended(steps, stuck, answer, lambda plan: not _try(plan, history).stuck)
     attempt = _try(steps, history)
-    if attempt.question or all(step.verb == "note" for step in steps):
+    if attempt.question or not (attempt.moves or any(s.verb not in (None, "note") for s in steps)):
         return _ask(attempt.question or _WHAT)
     return _lines(attempt.moves) or "wait()"
 
@@ -76,7 +81,7 @@ def _unanswered(turns: Sequence[Turn]) -> list[str]:
 
 
 def _meant(message: str, history: History) -> list[Step]:
-    said = read_steps(message) if len(message) <= _LONGEST else []
+    said = read_steps(message) if len(message) <= _LONGEST and not unread(message) else []
     if len(said) > _MOST_STEPS:
         return []
     steps = orders(said)

@@ -277,6 +277,8 @@ class _Reader:
             self._begin(Step(step.verb))  # "…, and on top of it a nut"
         if kind == "below" and self.kinds[max(self.index - 2, 0)] == "with":
             kind = "under"
+        if kind == "side" and self.place.relation in ("above", "below") and not self.place.others:
+            self.steps.append(Step("doubt"))  # "below and to the right of it"
         if kind == "side" or not (self.place.relation and self.place.others):
             self.place.relation = phrase.first_of("left", "right") if kind == "side" else kind
 
@@ -327,5 +329,6 @@ def _mention(phrase: Phrase) -> Mention:
         phrase.kind == "it" or bool(phrase.first_of(*pointers)),
         part=phrase.first_of("each"),
         further=bool(phrase.first_of("another", "second", "more")),
+        counted=bool(phrase.first_of("first", "second", "third", "other")),
         nth=int(side in ("right", "lower")) if side and phrase.shape != "bridge" else None,
     )

@@ -33,7 +33,9 @@ def spot_for(
         spots = [(shape, cell) for shape in shapes]
         if piece.shape != "bridge":
             spots = [(shapes[0], (place.rows[0], place.columns[0]))]
-        spots = [spot for spot in spots if _spans(covered(*spot), place)] or spots
+        spots = [spot for spot in spots if _spans(covered(*spot), place)]
+        if place.relation in ("left", "right") and not place.others and piece.shape == "bridge":
+            spots = []  # "at (6, 3), reaching to the left"
     elif place:
         others = _others(place, site)
         cells = itertools.product(
@@ -98,6 +100,8 @@ def _others(place: Place, site: Site) -> list[list[Cell]]:
             raise Unclear(
                 f"I cannot find the {name_of(mention)} on my board. Which cell do you mean?"
             )
+        if mention.counted and mention.count == 1 and len({one.cell for one in found}) > 1:
+            raise Unclear(f"Which {name_of(mention)} do you mean? Give its row and column.")
         if mention.part and not mention.shape and mention.count == 1:
             found = [one for one in found if one.shape in BRIDGES] or found
         if mention.nth is not None:

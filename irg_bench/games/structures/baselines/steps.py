@@ -23,6 +23,8 @@ class Mention:
     columns: list[int] = field(default_factory=list)
     #: Whether it is set apart from an earlier one of its kind: "another nut".
     further: bool = False
+    #: Whether it is told from others by its turn: "the first nut".
+    counted: bool = False
     #: Which of a pair is meant, from 0, when each of them is given a piece.
     nth: int | None = None
 
