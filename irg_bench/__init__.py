@@ -9,6 +9,11 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from irg_bench.api import Run, load_run, play, similarity
     from irg_bench.errors import InputError
+    from irg_bench.games.asking import chat
+    from irg_bench.games.episode import Ending, Turn
+    from irg_bench.games.game import Game, Measurement, Role
+    from irg_bench.games.prompts import Prompts
+    from irg_bench.games.settings import Settings
     from irg_bench.messages import ChatRequest, DrawRequest, Message, Reply, Usage
     from irg_bench.metric import metric_path
     from irg_bench.targets.release import dataset_path
@@ -18,11 +23,19 @@ __version__ = "0.2.0"
 __all__ = [
     "ChatRequest",
     "DrawRequest",
+    "Ending",
+    "Game",
     "InputError",
+    "Measurement",
     "Message",
+    "Prompts",
     "Reply",
+    "Role",
     "Run",
+    "Settings",
+    "Turn",
     "Usage",
+    "chat",
     "dataset_path",
     "load_run",
     "metric_path",
@@ -33,7 +46,15 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     if name in __all__:
-        for home in ("errors", "messages", "targets.release", "metric", "api"):
+        for home in (
+            "errors",
+            "messages",
+            "targets.release",
+            "metric",
+            "games.game",
+            "games.asking",
+            "api",
+        ):
             module = importlib.import_module(f"{__name__}.{home}")
             if hasattr(module, name):
                 return getattr(module, name)

@@ -1,20 +1,12 @@
 """The rule that all games share: an unusable reply is asked for again, with the reason."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 
-from irg_bench.games.episode import Outcome
-from irg_bench.games.game import Call
-from irg_bench.messages import Reply, visible_text
+from irg_bench.games.episode import GaveUp, Turn
+from irg_bench.games.game import Call, derive_seed
+from irg_bench.messages import ChatRequest, Message, Reply, visible_text
 
 ATTEMPTS = 3
-
-
-class GaveUp(Exception):
-    """A player refused, or gave nothing usable; the episode ends."""
-
-    def __init__(self, outcome: Outcome, reason: str) -> None:
-        super().__init__(reason)
-        self.outcome = outcome
 
 
 def ask(
@@ -28,13 +20,41 @@ def ask(
         if reply.stop == "refusal":
             words = visible_text(reply.text)[:300]
             reason = f"The {asked.role} refused{_detail(reply)}. {words}"
-            raise GaveUp("refused", reason.strip())
+            raise GaveUp("refused", reason.strip(), asked.turns)
         if reply.stop == "context_overflow":  # asking again would only add to the context
-            raise GaveUp("invalid", f"The {asked.role}'s context overflowed{_detail(reply)}.")
+            reason = f"The {asked.role}'s context overflowed{_detail(reply)}."
+            raise GaveUp("invalid", reason, asked.turns)
         problem = problem_with(reply)
         if not problem:
             return reply
-    raise GaveUp("invalid", f"The {asked.role} gave nothing usable {ATTEMPTS} times: {problem}.")
+    reason = f"The {asked.role} gave nothing usable {ATTEMPTS} times: {problem}."
+    raise GaveUp("invalid", reason, asked.turns)
+
+
+def chat(
+    role: str,
+    messages: Sequence[Message],
+    turns: Sequence[Turn],
+    seed: int,
+    check: Callable[[str], str] = lambda text: "",
+) -> Generator[Call, Reply, str]:
+    """Ask a chat role, and return its reply without hidden reasoning. Use it with `yield from`.
+
+    `check` returns why a reply cannot be used, or "". After three unusable replies, or a refusal,
+    the episode ends with `turns`, the turns finished so far.
+    """
+
+    def call(attempt: int, problem: str) -> Call:
+        *earlier, last = messages
+        again = (f"Your reply could not be used: {problem}. Try again.",) if problem else ()
+        request = ChatRequest(
+            messages=(*earlier, Message(last.role, (*last.content, *again))),
+            seed=derive_seed(seed, role, len(turns), attempt),
+        )
+        return Call(role, request, tuple(turns))
+
+    reply = yield from ask(call, lambda r: missing_text(r) or check(visible_text(r.text)))
+    return visible_text(reply.text)
 
 
 def missing_text(reply: Reply) -> str:

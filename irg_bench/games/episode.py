@@ -24,6 +24,14 @@ class Ending:
     turns: tuple[Turn, ...]
 
 
+class GaveUp(Exception):
+    """A player refused, or gave nothing usable. Unless the rules catch it, the episode ends."""
+
+    def __init__(self, outcome: Outcome, reason: str, turns: tuple[Turn, ...] = ()) -> None:
+        super().__init__(reason)
+        self.outcome, self.turns = outcome, turns
+
+
 @dataclass(frozen=True, kw_only=True)
 class Episode:
     id: str

@@ -1,11 +1,12 @@
 """What a game provides. A game is rules alone: no disk, network or model."""
 
 from collections.abc import Callable, Collection, Generator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import InitVar, dataclass, field, replace
 from typing import Any, Generic, Self, TypeAlias, TypeVar, cast
 
 from irg_bench.errors import as_known, unknown
-from irg_bench.games.episode import Ending, Episode, Turn
+from irg_bench.games.episode import Ending, Episode, GaveUp, Turn
+from irg_bench.games.own_targets import MakeTargets, made_targets
 from irg_bench.games.presentation import Analyses, Presentation, Ranking
 from irg_bench.games.prompts import Prompts, PromptSource
 from irg_bench.games.settings import Settings
@@ -13,6 +14,7 @@ from irg_bench.games.tracks import Track
 from irg_bench.io.files import digest
 from irg_bench.messages import Reply, Request
 from irg_bench.players.backend import Kind
+from irg_bench.players.fingerprint import version_of
 from irg_bench.players.player import Baseline
 from irg_bench.targets.sources import Reader, TargetSource, load_targets
 from irg_bench.targets.target import Target, TargetSet
@@ -25,10 +27,17 @@ Pair: TypeAlias = tuple[str, str]
 class Role:
     kind: Kind
     #: The spec or baseline that plays when the user names none.
-    default: str
+    default: str = "scripted"
     baselines: Mapping[str, Baseline] = field(default_factory=dict)
     #: What the role does, in one sentence of `irg run --help`.
     help: str = ""
+    #: A player function, which becomes the baseline named `scripted`.
+    scripted: InitVar[Callable[[Any], Any] | None] = None
+
+    def __post_init__(self, scripted: Callable[[Any], Any] | None) -> None:
+        if scripted:
+            baseline = Baseline(scripted, version_of(scripted))
+            object.__setattr__(self, "baselines", {**self.baselines, "scripted": baseline})
 
 
 @dataclass(frozen=True)
@@ -67,17 +76,20 @@ class Game(Generic[S]):
 
     name: str
     roles: Mapping[str, Role]
-    #: Its target sets. The first is the default.
-    tracks: tuple[Track, ...]
+    #: Makes its targets. The built-in games have none, and read theirs from the release.
+    targets: MakeTargets | None = None
     #: Plays one episode, given the target, the settings, a seed and the prompts.
     rules: Callable[[Target, S, int, Prompts], Play]
     #: Scores a finished episode, given the judge's score for each of its `renderings`.
     measure: Callable[[Episode, Mapping[Pair, float | None]], Measurement]
 
     settings: type[S] = cast(Any, Settings)  # noqa: RUF009
+    #: Its target sets with their standard settings. The first is the default.
+    tracks: tuple[Track, ...] = ()
     prompts: Prompts = field(default_factory=Prompts)
     #: Raise it whenever the same replies would lead to other requests or another ending.
-    version: int = 1
+    #: None stands for a hash of the code of `rules`.
+    version: int | str | None = None
     #: The rules of earlier versions, to replay what was stored under them.
     earlier: Mapping[int, Callable[[Target, S, int, Prompts], Play]] = field(default_factory=dict)
     #: The pictures that a judge scores. None for a game that its rules alone score.
@@ -95,8 +107,18 @@ class Game(Generic[S]):
     analyses: Analyses = field(default_factory=Analyses)
     ranking: Ranking = field(default_factory=Ranking)
 
+    def __post_init__(self) -> None:
+        if not self.tracks:
+            object.__setattr__(self, "tracks", (Track(config=self.name),))
+        if self.version is None:
+            object.__setattr__(self, "version", version_of(self.rules))
+
     def play(self, target: Target, settings: S, seed: int) -> Play:
-        return self.rules(target, settings, seed, self.prompts)
+        """Play one episode. If a player gives up, it ends with the turns finished so far."""
+        try:
+            return (yield from self.rules(target, settings, seed, self.prompts))
+        except GaveUp as failure:
+            return Ending(failure.outcome, str(failure), failure.turns)
 
     def with_prompts(self, source: PromptSource | None) -> Self:
         """Return this game with some prompts replaced. Raises `InputError` for a wrong one."""
@@ -149,6 +171,8 @@ class Game(Generic[S]):
     ) -> TargetSet:
         """The targets that `source` names. None gives the track's own."""
         config = (track or self.tracks[0]).config
+        if source is None and self.targets:
+            return made_targets(self.targets, self.name, config, split)
         return load_targets(source, config=config, split=split, reader=self.reader)
 
 

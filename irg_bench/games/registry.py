@@ -68,4 +68,6 @@ def _checked(game: object, origin: str) -> Game[Any]:
         raise InputError(
             f"{origin}: the name {game.name!r} must be lower-case letters, digits, - and _."
         )
+    if clash := game.roles.keys() & game.settings.model_fields.keys():
+        raise InputError(f"{origin}: {min(clash)} is both a role and a setting. Rename one.")
     return game

@@ -33,7 +33,7 @@ class Baseline:
     """A game's rule-based player. `version` changes when its replies do."""
 
     function: Callable[[Any], Any]
-    version: int
+    version: int | str
     #: A column that every target must have.
     needs: str | None = None
     #: Given the targets and settings before any call, it refuses or warns of what it cannot do.

@@ -8,8 +8,8 @@ from typing import Any, TypeAlias, TypeVar
 
 from PIL.Image import Image
 
-from irg_bench.games.asking import ATTEMPTS, GaveUp, ask, missing_text
-from irg_bench.games.episode import Ending, Turn
+from irg_bench.games.asking import ATTEMPTS, ask, missing_text
+from irg_bench.games.episode import Ending, GaveUp, Turn
 from irg_bench.games.game import Call, Play, derive_seed
 from irg_bench.games.grounding import requests, utterances
 from irg_bench.games.grounding.grid import draw_grid

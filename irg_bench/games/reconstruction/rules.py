@@ -6,9 +6,9 @@ from typing import TypeAlias
 
 from PIL.Image import Image
 
-from irg_bench.games.asking import ATTEMPTS, GaveUp, ask, missing_image
+from irg_bench.games.asking import ATTEMPTS, ask, missing_image
 from irg_bench.games.done import ask_or_done
-from irg_bench.games.episode import Ending, Turn
+from irg_bench.games.episode import Ending, GaveUp, Turn
 from irg_bench.games.game import Call, Play, derive_seed
 from irg_bench.games.prompts import Prompts
 from irg_bench.games.reconstruction.requests import describer_request, generator_request

@@ -4,9 +4,9 @@ from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias, TypeVar
 
-from irg_bench.games.asking import ATTEMPTS, GaveUp, ask, missing_text
+from irg_bench.games.asking import ATTEMPTS, ask, missing_text
 from irg_bench.games.done import BESIDE, ask_or_done
-from irg_bench.games.episode import Ending, Outcome, Turn
+from irg_bench.games.episode import Ending, GaveUp, Outcome, Turn
 from irg_bench.games.game import Call, Play, derive_seed
 from irg_bench.games.prompts import Prompts
 from irg_bench.games.structures import requests
