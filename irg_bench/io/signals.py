@@ -14,23 +14,24 @@ def run_threads(work: Callable[[], None], count: int, on_interrupt: Callable[[],
     """
 
     def run(end: threading.Event) -> None:
+        begun.append(end)
         try:
             work()
         finally:
             end.set()
 
     # Events, since an interrupted Thread.join can take a live thread for ended.
-    ends: list[threading.Event] = []
+    ends = [threading.Event() for _ in range(count)]
+    # Each thread lists itself, since Ctrl-C can land inside Thread.start.
+    begun: list[threading.Event] = []
     with _termination_signals() as received:
         try:
-            for _ in range(count):
-                end = threading.Event()
+            for end in ends:
                 threading.Thread(target=run, args=(end,), daemon=True).start()
-                ends.append(end)
             _wait_for(ends, received)
         except KeyboardInterrupt:
             on_interrupt()
-            _wait_for(ends, ())
+            _wait_for(begun, ())
             raise
 
 

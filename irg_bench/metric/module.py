@@ -19,6 +19,7 @@ Args:
     references: a Dataset, its rows, or images.
     categories: for each reference, its category. Categories are weighted equally.
     judge: what `irg score --judge` takes, or a function (target, rendering) -> 0..100.
+    track, max_turns: with predictions, the protocol's turns, which `mean_turn` needs.
     describer, generator: in place of predictions, players as `irg_bench.play` takes them. Its other
         arguments apply too, such as track=, out=, max_turns= and max_cost=.
     game, players: another game and its players by role, as in players={"robot": model}.
@@ -79,6 +80,7 @@ class Metric(evaluate.Metric):  # type: ignore[misc]
         if run is not None:
             if (
                 playing
+                or options
                 or added
                 or any(x is not None for x in (predictions, references, categories))
             ):
@@ -104,7 +106,7 @@ class Metric(evaluate.Metric):  # type: ignore[misc]
             return None
         turns, rows = gathered
         try:
-            return results.score_given(turns, rows, chosen, Progress(shown=progress))
+            return results.score_given(turns, rows, chosen, Progress(shown=progress), **options)
         except BaseException:
             # What was added may have taken hours to draw. Keep it for another try.
             if added and self.num_process == 1:

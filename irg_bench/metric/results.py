@@ -13,7 +13,7 @@ from irg_bench import __version__, api
 from irg_bench.errors import InputError, unknown
 from irg_bench.games.episode import Episode, Turn
 from irg_bench.games.reconstruction.game import GAME
-from irg_bench.games.registry import get_game
+from irg_bench.games.registry import load_game
 from irg_bench.images import image_hash, load_image
 from irg_bench.io.progress import Progress
 from irg_bench.judges import Judge
@@ -27,17 +27,19 @@ from irg_bench.targets.entries import NO_CATEGORY, some
 
 #: What `compute` passes on to `play`, beside the game's settings. The references are the targets.
 _PLAY_OPTIONS = frozenset(inspect.signature(api.play).parameters) - {"targets", "settings"}
+#: What may also be said of images made elsewhere. `mean_turn` needs the number of turns.
+_PROTOCOL = ("track", "max_turns")
 
 
 def check_options(options: Mapping[str, Any], own: Sequence[str], *, playing: bool) -> None:
-    game = get_game(options.get("game", GAME.name))
+    game = load_game(options.get("game", GAME.name))
     known = {*_PLAY_OPTIONS, *game.settings.model_fields}
     if roles := sorted((options.keys() & game.roles.keys()) - known):
         raise InputError(f"Give the {roles[0]} as players={{{roles[0]!r}: ...}}.")
     for name in options:
         if name not in known:
             raise unknown("argument of compute,", name, {*own, *known})
-        if not playing:
+        if not playing and name not in _PROTOCOL:
             hint = " For the references' categories, write categories=." * (name == "category")
             raise InputError(f"{name} applies only when players are given.{hint}")
 
@@ -47,7 +49,14 @@ def score_given(
     references: Sequence[Reference],
     judge: Judge,
     progress: Progress,
+    track: str | None = None,
+    max_turns: int | None = None,
 ) -> dict[str, Any]:
+    settings = None
+    if track is not None or max_turns is not None:
+        settings = GAME.settings_on(GAME.track(track), {"max_turns": max_turns})
+        if (most := max(map(len, predictions), default=0)) > settings.max_turns:
+            raise InputError(f"A prediction has {most} turns; max_turns is {settings.max_turns}.")
     files: dict[str, bytes] = {}
 
     def keep(cell: Cell) -> str:
@@ -64,6 +73,7 @@ def score_given(
             target_images=(keep(reference["image"]),),
             outcome="done" if turns and turns[-1] else "invalid",
             reason="",
+            settings=settings.model_dump() if settings else None,
             turns=tuple(Turn({}, keep(cell)) for cell in turns if cell),
         )
         for number, (turns, reference) in enumerate(zip(predictions, references, strict=True))
@@ -90,7 +100,7 @@ def play_and_score(
     """A `Dataset` is played as it is, so that a whole split keeps its content hash."""
     if references is None and categories is not None:
         raise InputError("categories needs references. To play some categories, write category=.")
-    targets, game = references, get_game(options.get("game", GAME.name))
+    targets, game = references, load_game(options.get("game", GAME.name))
     if not game.renderings:
         if categories is not None:
             raise InputError(f"Targets of the {game.name} game bring their own categories.")
@@ -100,8 +110,9 @@ def play_and_score(
         if not (rows := read_references(references, categories)):
             raise InputError("references is empty. Leave it out to play the benchmark's targets.")
         targets = datasets.Dataset.from_list(rows, REFERENCE)
+    track = game.track(options.get("track"))
     with warnings.catch_warnings(action="ignore"):  # `play` says the same things
-        given = game.load_targets(targets, options.get("split")).targets
+        given = game.load_targets(targets, options.get("split"), track).targets
     run = api.play(targets=targets, progress=progress, **options)
     return score_played(run.path, judge, progress, [target.id for target in given])
 

@@ -30,6 +30,11 @@ class Scored:
         """An episode that has ended keeps its last score, so early stops do not bend a curve."""
         return self.measurement.by_turn[:turn][-1] if self.measurement else None
 
+    def tokens_at(self, turn: int) -> int | None:
+        """The describer's tokens up to this turn, or None if they are not counted."""
+        tokens = self.measurement.tokens[:turn] if self.measurement else ()
+        return tokens[-1] if tokens else None
+
 
 def summarise(scored: Sequence[Scored], game: Game[Any]) -> dict[str, Any]:
     # Every figure rests on the same episodes as the headline.
@@ -54,6 +59,11 @@ def summarise(scored: Sequence[Scored], game: Game[Any]) -> dict[str, Any]:
         "by_turn": [
             {"turn": turn, **_estimate((s.episode.category, s.score_at(turn)) for s in counted)}
             for turn in range(1, turns + 1)
+        ],
+        "tokens_by_turn": [
+            balanced_mean(grouped((s.episode.category, s.tokens_at(turn)) for s in counted))
+            for turn in range(1, turns + 1)
+            if all(m.tokens for _, m in measured)
         ],
         "measures": measures(game, measured),
         **({"breakdowns": breakdowns(game, measured)} if game.presentation.breakdowns else {}),

@@ -43,6 +43,14 @@ def test_a_split_from_load_dataset_is_the_split_that_irg_run_plays(metric, tmp_p
     assert [item["id"] for item in rows["items"]] == [dev[0]["id"]]
 
 
+def test_the_frontier_track_is_played_with_its_own_targets_and_settings(metric, tmp_path):
+    options = {"describer": "reference", "generator": "blank", "split": "dev", "limit": 2}
+    result = metric.compute(track="frontier", out=tmp_path / "run", **options)
+    assert [item["id"].startswith("frontier-") for item in result["items"]] == [True, True]
+    protocol = result["protocol"]
+    assert (result["track"], protocol["max_turns"], protocol["budget"]) == ("frontier", 5, 60)
+
+
 def test_it_plays_inside_an_event_loop_off_the_main_thread(metric, tmp_path):
     async def cell():
         return metric.compute(references=PICTURES[:1], out=tmp_path / "run", **PLAYERS)

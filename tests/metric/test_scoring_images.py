@@ -47,6 +47,15 @@ def test_shuffled_unbalanced_input_gives_the_figures_of_irg_score(metric, irg, t
     assert result["score"] != pytest.approx(np.mean(result["scores"]))
 
 
+def test_a_track_gives_images_made_elsewhere_their_mean_over_turns(metric):
+    given = {"predictions": [[B, A]], "references": [A]}
+    assert metric.compute(**given)["measures"]["mean_turn"] is None
+    measures = metric.compute(**given, track="frontier")["measures"]
+    assert measures["mean_turn"] == pytest.approx((similarity(A, B) + 4 * 100) / 5)
+    with pytest.raises(InputError, match="2 turns; max_turns is 1"):
+        metric.compute(**given, max_turns=1)
+
+
 def test_an_image_a_list_of_turns_and_nothing_may_be_mixed(metric, tmp_path):
     B.save(tmp_path / "b.png")
     stack = np.stack([np.asarray(B), np.asarray(A)])
@@ -142,7 +151,7 @@ def test_a_repeated_target_is_pointed_out(metric):
         ({"jugde": "ssim"}, "Did you mean 'judge'"),
         ({"judge": "ssmi"}, "Did you mean 'ssim'"),
         ({"category": ["x"]}, "write categories="),
-        ({"max_turns": 2}, "only when players"),
+        ({"budget": 30}, "only when players"),
         ({"describer": "reference"}, "not both"),
         ({"predictions": [A, B]}, "2 predictions and 1 references"),
         ({"predictions": None}, "Give predictions with references"),

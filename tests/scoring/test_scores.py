@@ -54,6 +54,8 @@ def test_the_headline_is_the_final_rendering_with_categories_weighted_equally(tm
     summary = planted(tmp_path, {"a": [[10, 90, 30], [50], [20, 40]], "b": [[60, 80]]})
     assert summary["score"] == pytest.approx((40 + 80) / 2)
     assert [turn["score"] for turn in summary["by_turn"]] == pytest.approx([130 / 3, 70, 60])
+    # Each message is one token, and an episode that has ended says no more.
+    assert summary["tokens_by_turn"] == pytest.approx([1, (5 / 3 + 2) / 2, 2])
     assert summary["measures"].pop("mean_turn") == pytest.approx(
         ((130 + 150 + 100) / 9 + 220 / 3) / 2
     )

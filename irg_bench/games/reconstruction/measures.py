@@ -47,7 +47,7 @@ def _mean_turn(by_turn: list[float], settings: ReconstructionSettings) -> float:
 
 
 def _tokens(episode: Episode, settings: ReconstructionSettings | None) -> tuple[int, ...]:
-    if settings is None:
+    if settings is None or not all(turn.data for turn in episode.turns):
         return ()
     # Under `redraw` every turn holds the first message, which was sent once.
     sent = [t.data["tokens"] if n < settings.messages else 0 for n, t in enumerate(episode.turns)]
