@@ -25,6 +25,7 @@ _IDIOMS = re.compile(
             r"\b(?:ends?|mixed|work|hold|made|ground|takes?) (?:up|out)\b|\bplease _ up\b",
             r"^\W*_(?: _)? down\b|\bright(?: now\b|(?= _|\W*$))|\b(?:is|are|thing) left\b",
             r"\brow, column\b|\bcolumn, row\b|\bother (?=cell|piece|step)|\bthe two of\b",
+            r"\b_ through _",
             r"\b(?:instructions|how) _ _ \w+\W*$|\bmiddle of the board\b",
         ]
     )
