@@ -12,6 +12,8 @@ from PIL.Image import Image
 
 from irg_bench.errors import InputError
 from irg_bench.games.episode import Episode
+from irg_bench.games.prompts import PromptSource
+from irg_bench.games.registry import GameSource, load_game
 from irg_bench.images import ImageSource, image_hash, load_image
 from irg_bench.io.progress import Progress
 from irg_bench.judges import DEFAULT_JUDGE, JudgeSource, get_judge
@@ -19,7 +21,7 @@ from irg_bench.judges.cache import score_pairs
 from irg_bench.players.limits import Gate
 from irg_bench.players.player import PlayerSource
 from irg_bench.runs.folder import RunFolder
-from irg_bench.runs.plan import Limits, make_plan
+from irg_bench.runs.plan import Limits, as_list, make_plan
 from irg_bench.runs.start import start
 from irg_bench.scoring.run import score_run
 
@@ -73,13 +75,15 @@ def play(
     generator: PlayerSource | None = None,
     *,
     out: str | os.PathLike[str] | None = None,
-    game: str = "reconstruction",
+    game: GameSource = "reconstruction",
     track: str | None = None,
     players: Mapping[str, PlayerSource] | None = None,
     targets: Any = None,
     split: str | None = None,
     category: str | Sequence[str] = (),
+    id: str | Sequence[str] = (),
     limit: int | None = None,
+    prompts: PromptSource | None = None,
     seed: int = 0,
     concurrency: int | None = None,
     max_calls: int | None = None,
@@ -98,7 +102,6 @@ def play(
         if source is not None and sources.setdefault(role, source) is not source:
             raise InputError(f"The {role} is given twice, by itself and in players. Give it once.")
     limits = Limits(concurrency, max_calls, max_cost, cluster)
-    categories = [category] if isinstance(category, str) else list(category)
     plan = make_plan(
         game,
         sources,
@@ -106,9 +109,11 @@ def play(
         track=track,
         targets=targets,
         split=split,
-        categories=categories,
+        categories=as_list(category),
         limit=limit,
         seed=seed,
+        ids=as_list(id),
+        prompts=prompts,
     )
     shown = Progress(shown=progress)
     if out is None:
@@ -121,8 +126,10 @@ def play(
     return Run(folder, stopped)
 
 
-def load_run(folder: str | os.PathLike[str]) -> Run:
-    """Open a run folder, finished or not."""
+def load_run(folder: str | os.PathLike[str], game: GameSource | None = None) -> Run:
+    """Open a run folder, finished or not. Pass `game` if it is your own and is not installed."""
+    if game is not None:
+        load_game(game)
     return Run(RunFolder.open(Path(folder).expanduser().absolute()))
 
 

@@ -8,14 +8,13 @@ from typing import Annotated
 import typer
 
 from irg_bench import __version__
-from irg_bench.cli import dataset, leaderboard
+from irg_bench.cli import dataset, leaderboard, run
 from irg_bench.cli.compare import compare
 from irg_bench.cli.games import prompts
 from irg_bench.cli.judge import app as judge_app
 from irg_bench.cli.pack import pack
 from irg_bench.cli.publish import publish
 from irg_bench.cli.report import report
-from irg_bench.cli.run import run
 from irg_bench.cli.score import score
 from irg_bench.cli.submit import submit
 from irg_bench.cli.vote import vote
@@ -49,7 +48,7 @@ def _options(
     pass
 
 
-app.command()(run)
+app.command(context_settings=run.CONTEXT)(run.run)
 app.command()(score)
 app.command()(report)
 app.command()(prompts)

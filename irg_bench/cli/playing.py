@@ -1,5 +1,6 @@
 """What `irg run` does with its flags: play, then score and report, and say what is left."""
 
+import shlex
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -18,28 +19,37 @@ from irg_bench.runs.plan import Limits
 from irg_bench.runs.start import start
 
 
-def play_and_report(config: Path | None, flags: Mapping[str, Any], score: bool, dry: bool) -> None:
+def play_and_report(
+    config: Path | None, flags: Mapping[str, Any], *, score: bool, dry: bool, quiet: bool
+) -> None:
     common, cells = read_config(config, flags)
     limits = Limits(common.concurrency, common.max_calls, common.max_cost, common.cluster)
     grid = make_grid(common, cells)
+    if common.judge:
+        from irg_bench.judges import get_judge
+
+        get_judge(common.judge)  # a wrong name is refused before any call is paid for
     if dry:
         plans = [grid.plan(cell) for cell in cells]
         for plan in plans:
-            plan.check_prices(limits)
+            plan.check(limits)
         print_plans(plans)
         return
     if not common.out:
         raise InputError("Say where the run goes, with --out DIR.")
     out, is_grid = Path(common.out).expanduser().absolute(), bool(cells[0].name)
+    progress = Progress(warnings_only=quiet)
     try:
         if is_grid:
-            folders, stopped = play_grid(grid, out, limits, Progress())
+            folders, stopped = play_grid(grid, out, limits, progress)
         else:
-            folder, stopped = start(grid.plan(cells[0]), out, limits, Progress())
+            folder, stopped = start(grid.plan(cells[0]), out, limits, progress)
             folders = [folder]
         if stopped:
             _leave_undone(f"Stopped. {stopped}")
-        judged = not score or _score_and_report(folders, out if is_grid else None)
+        judged = not score or _score_and_report(
+            folders, out if is_grid else None, common.judge, progress
+        )
     except KeyboardInterrupt:
         _leave_undone("Interrupted.")
     if errors := sum(not log.finished for folder in folders for log in folder.logs()):
@@ -47,21 +57,24 @@ def play_and_report(config: Path | None, flags: Mapping[str, Any], score: bool, 
     if not judged:
         raise typer.Exit(1)
     if not score:
-        print(
-            f"Every episode is finished. Next: irg {'compare' if is_grid else 'score'} {common.out}"
-        )
+        command = ["irg", "compare" if is_grid else "score", common.out]
+        if common.game.lower().startswith("python:"):
+            command += ["--game", common.game]
+        print(f"Every episode is finished. Next: {shlex.join(command)}")
 
 
-def _score_and_report(folders: Sequence[RunFolder], grid: Path | None) -> bool:
+def _score_and_report(
+    folders: Sequence[RunFolder], grid: Path | None, judge_name: str | None, progress: Progress
+) -> bool:
     """Returns whether everything was scored."""
     from irg_bench.judges import DEFAULT_JUDGE, get_judge
     from irg_bench.report.page import write_report
     from irg_bench.scoring.run import score_run
 
-    judge, whole = get_judge(DEFAULT_JUDGE), True
+    judge, whole = get_judge(judge_name or DEFAULT_JUDGE), True
     for folder in folders:
         try:
-            scores = score_run(folder, judge, Progress())
+            scores = score_run(folder, judge, progress)
         except InputError as error:
             print(f"The episodes are saved, but the judge did not start. {error}", file=sys.stderr)
             return False
@@ -74,11 +87,13 @@ def _score_and_report(folders: Sequence[RunFolder], grid: Path | None) -> bool:
     if grid and folders[1:]:
         from irg_bench.compare import write_comparison
 
-        write_comparison([folder.path for folder in folders], grid / "compare.html", Progress())
+        write_comparison(
+            [folder.path for folder in folders], grid / "compare.html", progress, judge_name
+        )
     return whole
 
 
 def _leave_undone(reason: str) -> NoReturn:
     print(printable(reason), file=sys.stderr)
-    print("Finished calls are saved. Run the command again to continue.", file=sys.stderr)
+    print("The same command resumes the run, and repeats no saved call.", file=sys.stderr)
     raise typer.Exit(1)

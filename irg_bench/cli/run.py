@@ -1,135 +1,92 @@
-"""`irg run`."""
+"""`irg run`. The flags for a game's roles and settings come from the game: see `game_flags`."""
 
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+#: Lets the game's flags through to `context.args`, and `--help` through to `run`.
+CONTEXT: dict[str, Any] = {
+    "allow_extra_args": True,
+    "ignore_unknown_options": True,
+    "help_option_names": [],
+}
+_NOT_IN_CONFIG = ("config", "no_score", "dry_run", "quiet", "help")
 
-def _option(metavar: str, help: str, game: str | None = None) -> Any:
-    panel = game and f"--game {game}"
-    return typer.Option(metavar=metavar, help=help, show_default=False, rich_help_panel=panel)
+
+def _option(metavar: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help, show_default=False)
 
 
 def run(
+    context: typer.Context,
     out: Annotated[
         str | None, _option("DIR", "The run folder. The same command resumes it.")
     ] = None,
     config: Annotated[
         Path | None,
-        _option(
-            "FILE.toml", "These options in a file. Lists in it are crossed into a grid of runs."
-        ),
+        _option("FILE.toml", "Read these options from a file. Lists in it make a grid of runs."),
     ] = None,
     game: Annotated[
-        str | None, _option("NAME", "reconstruction (the default), structures or grounding.")
+        str | None,
+        _option("NAME", "One of the games below, or python:MODULE:NAME. Default: reconstruction."),
     ] = None,
     track: Annotated[
-        str | None, _option("NAME", "A target set with its settings: standard or frontier.")
-    ] = None,
-    describer: Annotated[
-        str | None,
-        _option(
-            "SPEC",
-            "backend:model[,option=value]... with hf, openai, anthropic, gemini, inference or "
-            "python, or the baseline reference. Default: hf:HuggingFaceTB/SmolVLM-256M-Instruct.",
-            "reconstruction",
-        ),
-    ] = None,
-    generator: Annotated[
-        str | None,
-        _option(
-            "SPEC",
-            "A spec with diffusers, openai, gemini, inference, svg or python, or the baseline "
-            "sketch (the default) or blank.",
-            "reconstruction",
-        ),
+        str | None, _option("NAME", "One of the game's tracks: its targets and standard settings.")
     ] = None,
     targets: Annotated[
         str | None,
-        _option("SOURCE", "A Hub or local dataset, or a folder of images. Default: the release."),
+        _option("SOURCE", "A Hub or local dataset, or a folder of images. Default: the track's."),
     ] = None,
     split: Annotated[str | None, _option("NAME", "test (the default) or dev.")] = None,
-    category: Annotated[list[str] | None, _option("NAME", "Only this one; repeatable.")] = None,
-    limit: Annotated[int | None, _option("N", "N targets, spread over the categories.")] = None,
-    max_turns: Annotated[
-        int | None, _option("N", "Turns a target. Default: 10; 15 in structures.")
+    category: Annotated[
+        list[str] | None, _option("NAME", "Play only this category. Repeatable.")
     ] = None,
-    budget: Annotated[
-        int | None, _option("N", "GPT-2 tokens a message. Default: 200.", "reconstruction")
+    id: Annotated[list[str] | None, _option("TARGET", "Play only this target. Repeatable.")] = None,
+    limit: Annotated[
+        int | None, _option("N", "Play N targets, spread over the categories.")
     ] = None,
-    mode: Annotated[
-        str | None, _option("NAME", "edit (the default) or regenerate.", "reconstruction")
-    ] = None,
-    control: Annotated[
+    prompts: Annotated[
         str | None,
-        _option("NAME", "Take feedback away: blind, redraw or one-message.", "reconstruction"),
-    ] = None,
-    programmer: Annotated[
-        str | None,
-        _option(
-            "SPEC",
-            "A chat model, or the baseline scripted (the default) or recorded.",
-            "structures",
-        ),
-    ] = None,
-    robot: Annotated[
-        str | None,
-        _option("SPEC", "A chat model, or the baseline scripted. Default: SmolVLM.", "structures"),
-    ] = None,
-    view: Annotated[
-        str | None,
-        _option(
-            "NAME",
-            "text (the default), top-down, layered, text+top-down or text+layered.",
-            "structures",
-        ),
-    ] = None,
-    agents: Annotated[
-        int | None, _option("N", "2 (the default), or 1: the robot sees the target.", "structures")
-    ] = None,
-    director: Annotated[
-        str | None,
-        _option("SPEC", "A chat model, or the baseline scripted (the default).", "grounding"),
-    ] = None,
-    matcher: Annotated[
-        str | None,
-        _option(
-            "SPEC",
-            "A chat model, or the baseline scripted, random or siglip. Default: SmolVLM.",
-            "grounding",
-        ),
-    ] = None,
-    protocol: Annotated[
-        str | None, _option("NAME", "static (the default), full, partial or none.", "grounding")
-    ] = None,
-    descriptions: Annotated[
-        str | None,
-        _option("NAME", "stored (the default), or model: the director writes them.", "grounding"),
-    ] = None,
-    rounds: Annotated[
-        int | None, _option("N", "Play each set N times with one partner. Default: 1.", "grounding")
+        _option("DIR", "Replace prompts with these files (see irg prompts). The run is unranked."),
     ] = None,
     seed: Annotated[int | None, _option("N", "Seeds every call. Default: 0.")] = None,
+    judge: Annotated[
+        str | None, _option("NAME", "Score with this judge, as in irg score. Default: irg.")
+    ] = None,
     concurrency: Annotated[
-        int | None, _option("N", "Episodes at once. Default: what suits the players.")
+        int | None, _option("N", "Episodes at once. Default: 8 with a hosted player.")
     ] = None,
     max_calls: Annotated[
-        int | None, _option("N", "Stop at N calls in all, earlier starts included.")
+        int | None, _option("N", "Stop at N calls, counting those of earlier starts.")
     ] = None,
     max_cost: Annotated[
-        float | None, _option("USD", "Stop at this cost in all, earlier starts included.")
+        float | None, _option("USD", "Stop at this cost, counting that of earlier starts.")
     ] = None,
     cluster: Annotated[
         str | None, _option("ADDRESS", "Make the calls on this dask scheduler's workers.")
     ] = None,
-    no_score: Annotated[bool, typer.Option("--no-score", help="Play only.")] = False,
+    no_score: Annotated[bool, typer.Option("--no-score", help="Play without scoring.")] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Print the most calls that the run can make.")
     ] = False,
+    quiet: Annotated[
+        bool, typer.Option("--quiet", help="Hide progress. Warnings and results are still shown.")
+    ] = False,
+    help: Annotated[bool, typer.Option("--help", help="Show this message and exit.")] = False,
 ) -> None:
     """Play a game, score it and write its report."""
-    flags = {k: v for k, v in locals().items() if k not in ("config", "no_score", "dry_run")}
+    from irg_bench.cli import game_flags
+
+    if help:
+        print(context.get_help(), game_flags.help_text(game, context.make_formatter()), sep="\n")
+        return
     from irg_bench.cli.playing import play_and_report
 
-    play_and_report(config, flags | {"category": category or None}, not no_score, dry_run)
+    given = {
+        name: list(value) or None if isinstance(value, tuple | list) else value
+        for name, value in context.params.items()
+        if name not in _NOT_IN_CONFIG
+    }
+    flags = game_flags.parse(context.args) | given
+    play_and_report(config, flags, score=not no_score, dry=dry_run, quiet=quiet)

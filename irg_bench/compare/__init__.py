@@ -10,10 +10,12 @@ from irg_bench.io.progress import Progress
 __all__ = ["compare_folders", "print_comparison", "write_comparison"]
 
 
-def write_comparison(folders: Sequence[Path], html: Path, progress: Progress) -> None:
-    """Print the comparison under the default judge, and write its page, figures and tables."""
+def write_comparison(
+    folders: Sequence[Path], html: Path, progress: Progress, judge: str | None = None
+) -> None:
+    """Print the comparison and write its page, figures and tables."""
     from irg_bench.compare.page import write_page
 
-    comparison = compare_folders(folders, [], progress)
+    comparison = compare_folders(folders, [judge] if judge else [], progress)
     print_comparison(comparison)
     print(write_page(comparison, html))

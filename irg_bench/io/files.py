@@ -49,12 +49,16 @@ def write_atomic(path: Path, data: bytes) -> None:
     _sync_folder(path.parent)
 
 
+def json_lines(records: Iterable[object]) -> bytes:
+    return b"".join(json.dumps(r, allow_nan=False).encode() + b"\n" for r in records)
+
+
 def append_lines(path: Path, records: Iterable[object]) -> None:
     """Add records to a JSON Lines file and wait until they are on disk.
 
     The caller makes sure that only one writer appends at a time.
     """
-    data = b"".join(json.dumps(r, allow_nan=False).encode() + b"\n" for r in records)
+    data = json_lines(records)
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT | _BINARY, 0o666)
     try:
         end = _drop_torn_line(descriptor)

@@ -90,7 +90,7 @@ class Gate:
         """`elsewhere` is what other work has used of the same limits."""
         check_limits(max_calls, max_cost)
         self._max_calls, self._max_cost = max_calls, max_cost
-        self._say = say
+        self.say = say
         self._elsewhere = elsewhere or Spent()
         self._changed = threading.Condition()
         self._closed = threading.Event()
@@ -104,6 +104,8 @@ class Gate:
         self.calls = 0
         #: Why the gate closed, or None.
         self.reason: str | None = None
+        #: Called when the gate closes, to end calls that would otherwise wait without limit.
+        self.on_close: list[Callable[[], None]] = []
 
     @property
     def limits_cost(self) -> bool:
@@ -132,6 +134,8 @@ class Gate:
             self.reason = self.reason or reason
             self._closed.set()
             self._changed.notify_all()
+        for end_calls in self.on_close:
+            end_calls()
 
     def work_through(self, items: Iterable[T], work: Callable[[T], None], at_once: int) -> None:
         """Call `work` on each item in threads, until all are done or the gate closes.
@@ -157,7 +161,7 @@ class Gate:
 
         def on_interrupt() -> None:
             self.close("Interrupted.")
-            self._say(
+            self.say(
                 f"Stopping once the calls in flight ({len(self._reserved)}) are saved. "
                 "Press Ctrl-C again to give them up."
             )
@@ -182,8 +186,8 @@ class Gate:
         try:
             reply = player.retrying(
                 lambda: self._attempt(role, player, request, keep, check),
-                lambda message: self._say(f"{role.capitalize()}: {message}"),
-                self._sleep,
+                lambda message: self.say(f"{role.capitalize()}: {message}"),
+                self.sleep,
             )
         except CallFailed as error:
             self._failed(role, error)
@@ -205,9 +209,12 @@ class Gate:
                 reply = player.attempt(request)
                 check(reply)
             except CallFailed as error:
+                stopping = self._closed.is_set()
                 if isinstance(error, StopRun):  # before this call's place goes to another
                     self._failed(role, error)
                 self._record(role, player, reply or error.billed, error, started, keep)
+                if stopping and isinstance(error, StopRun):
+                    raise Stopped from error
                 raise
             self._record(role, player, reply, None, started, keep)
             return reply
@@ -234,7 +241,8 @@ class Gate:
         elif self._failures[role] >= _FAILURES_IN_A_ROW:
             self.close(f"The {role} failed {_FAILURES_IN_A_ROW} calls in a row: {error}")
 
-    def _sleep(self, seconds: float) -> None:
+    def sleep(self, seconds: float) -> None:
+        """Wait, unless the gate closes first, which raises `Stopped`."""
         if self._closed.wait(seconds):
             raise Stopped
 

@@ -72,6 +72,15 @@ class Player:
         """Calls at once when the user chose nothing."""
         return self.concurrency or int(getattr(self.backend, "batch_size", _HOSTED_CONCURRENCY))
 
+    @property
+    def interactive(self) -> bool:
+        """Whether a person answers, and so one episode is played at a time."""
+        return bool(getattr(self.backend, "interactive", False))
+
+    def close(self) -> None:
+        """End any call that is waiting for a person."""
+        getattr(self.backend, "close", lambda: None)()
+
     @functools.cached_property
     def price(self) -> Callable[[Usage], float] | None:
         """Dollars for a call, or None when the price is unknown."""

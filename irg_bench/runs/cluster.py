@@ -11,9 +11,9 @@ import time
 import uuid
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from importlib.metadata import version
 from typing import Any
 
+from irg_bench import __version__
 from irg_bench.errors import InputError
 from irg_bench.io.progress import Progress
 from irg_bench.io.secrets import without_secrets
@@ -21,7 +21,7 @@ from irg_bench.messages import Reply, Request
 from irg_bench.players.backend import Backend, Billing, CallFailed, StopRun, TryAgain
 from irg_bench.players.player import Player
 
-_RELEASE = version("irg-bench")
+_RELEASE = __version__
 _POLL_SECONDS = 5
 # Long enough for a job queue to replace workers that reached their time limit.
 _PATIENCE_SECONDS = 3600

@@ -74,7 +74,12 @@ class RunFolder:
 
     @property
     def game(self) -> Game[Any]:
+        """The game under the run's version of the rules, with the standard prompts."""
         return get_game(self.manifest.game).rules_for(self.manifest.prompts_hash)
+
+    @property
+    def settings(self) -> Any:
+        return self.game.settings.of(self.manifest.settings)
 
     @property
     def scores_path(self) -> Path:
@@ -102,9 +107,11 @@ class RunFolder:
         )
 
     def play(self, number: int) -> Play:
-        """Episode `number` of the game, at its start."""
-        target, settings = self.target(number), self.game.settings.of(self.manifest.settings)
-        return self.game.play(target, settings, derive_seed(self.manifest.seed, target.id))
+        """Episode `number` at its start, with the run's own prompts."""
+        target = self.target(number)
+        game = get_game(self.manifest.game).with_prompts(self.manifest.prompts or None)
+        game = game.rules_for(self.manifest.prompts_hash)
+        return game.play(target, self.settings, derive_seed(self.manifest.seed, target.id))
 
     def log_path(self, number: int) -> Path:
         return self.path / "episodes" / f"{number:05d}.jsonl"

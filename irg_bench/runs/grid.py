@@ -5,15 +5,23 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from irg_bench.games.registry import get_game
+from irg_bench.games.registry import load_game
 from irg_bench.io.progress import Progress
 from irg_bench.players.limits import Spent
 from irg_bench.players.player import Player
 from irg_bench.runs import writer
 from irg_bench.runs.config import Cell, Common
 from irg_bench.runs.folder import MANIFEST, RunFolder
-from irg_bench.runs.plan import Limits, Plan, make_plan
-from irg_bench.runs.start import is_finished, placed, prepare, resumable, start
+from irg_bench.runs.plan import Limits, Plan, as_list, make_plan
+from irg_bench.runs.start import (
+    is_finished,
+    pinned,
+    placed,
+    played_identities,
+    prepare,
+    resumable,
+    start,
+)
 
 _FAILED_RUNS = 3
 
@@ -26,22 +34,24 @@ class Grid:
 
 
 def make_grid(common: Common, cells: Sequence[Cell]) -> Grid:
-    game = get_game(common.game)
+    game = load_game(common.game)
     targets = game.load_targets(common.targets, common.split, game.track(common.track))
-    categories = [common.category] if isinstance(common.category, str) else common.category
 
     def plan(cell: Cell) -> Plan:
-        return make_plan(
-            common.game,
+        made = make_plan(
+            game,
             cell.players,
             cell.settings,
             track=common.track,
             targets=targets,
             split=common.split,
-            categories=categories,
+            categories=as_list(common.category),
             limit=common.limit,
             seed=cell.seed,
+            ids=as_list(common.id),
+            prompts=cell.prompts,
         )
+        return replace(made, labels=cell.labels)
 
     return Grid(cells, plan)
 
@@ -62,7 +72,7 @@ def play_grid(
             if cell.name in spent:
                 spent[cell.name] = _spent(out / cell.name, grid.plan(cell).players)
         folders, failed = [], 0
-        for number, (cell, plan) in enumerate(_sharing_players(grid), 1):
+        for number, (cell, plan) in enumerate(_sharing_players(grid, identities), 1):
             progress.say(f"Run {number} of {len(grid.cells)}: {cell.name}")
             elsewhere = [used for name, used in spent.items() if name != cell.name]
             before = Spent(sum(s.calls for s in elsewhere), sum(s.dollars for s in elsewhere))
@@ -86,30 +96,38 @@ def _check(
     identities: dict[tuple[str, str], dict[str, Any]] = {}
     to_play: dict[tuple[str, str], Cell] = {}
     any_paid = False
-    for cell in grid.cells:
+    played = {cell.name: played_identities(out / cell.name) for cell in grid.cells}
+    # Runs that have been played go first, so that the others follow their choice of provider.
+    for cell in sorted(grid.cells, key=lambda cell: not played[cell.name]):
         plan = grid.plan(cell)
-        plan.check_prices(limits)
+        plan.check(limits)
         new = {r: p for r, p in plan.players.items() if (r, cell.players[r]) not in identities}
-        with placed(new, limits, progress) as players:
+        with placed(pinned(new, played[cell.name]), limits, progress) as players:
             identities |= {(r, cell.players[r]): p.identify() for r, p in players.items()}
         manifest = plan.manifest({r: identities[r, spec] for r, spec in cell.players.items()})
-        existing = resumable(out / cell.name, manifest)
-        if not (existing and is_finished(existing, plan)):
+        existing = resumable(out / cell.name, manifest, played[cell.name])
+        if not (existing and is_finished(existing, manifest)):
             to_play |= dict.fromkeys(cell.players.items(), cell)
             any_paid |= not all(player.free for player in plan.players.values())
     # Trying a local model means loading it once more, which only money at stake is worth.
     for (role, spec), cell in to_play.items() if any_paid else ():
-        with placed({role: grid.plan(cell).players[role]}, limits, progress) as players:
+        player = grid.plan(cell).players[role].resuming(identities[role, spec])
+        with placed({role: player}, limits, progress) as players:
             prepare(players, {role: identities[role, spec]}, progress)
     return identities
 
 
-def _sharing_players(grid: Grid) -> Iterator[tuple[Cell, Plan]]:
+def _sharing_players(
+    grid: Grid, identities: Mapping[tuple[str, str], dict[str, Any]]
+) -> Iterator[tuple[Cell, Plan]]:
     """A run takes over the last run's loaded players. Those that it does not need are freed."""
     held: dict[tuple[str, str], Player] = {}
     for cell in grid.cells:
         plan = grid.plan(cell)
-        held = {key: held.get(key) or plan.players[key[0]] for key in cell.players.items()}
+        held = {
+            key: held.get(key) or plan.players[key[0]].resuming(identities[key])
+            for key in cell.players.items()
+        }
         yield cell, replace(plan, players={role: player for (role, _), player in held.items()})
 
 
@@ -118,9 +136,6 @@ def _runs_in(out: Path) -> list[Path]:
 
 
 def _spent(path: Path, players: Mapping[str, Player]) -> Spent:
-    costs = []
-    for log in RunFolder.open(path).logs():
-        costs += [line.cost_at(players.get(line.role)) for line in log.calls]
-        costs += [line.cost for line in log.failures if line.billed]
-    dearest = max(filter(None, costs), default=0)
-    return Spent(len(costs), sum(dearest if cost is None else cost for cost in costs))
+    costs = [cost for log in RunFolder.open(path).logs() for _, cost in log.costs(players)]
+    highest = max(filter(None, costs), default=0)
+    return Spent(len(costs), sum(highest if cost is None else cost for cost in costs))

@@ -1,7 +1,7 @@
 """An episode's log: one append-only JSON Lines file of calls, failures, turns and endings."""
 
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias
@@ -44,12 +44,6 @@ class CallLine(_Line):
     cost: float | None
     time: str
 
-    def cost_at(self, player: Player | None) -> float | None:
-        """The logged cost; failing that, by the player's prices, which may be new."""
-        if self.cost or player is None:
-            return self.cost
-        return player.cost(self.usage, answered=bool(self.text or self.image))
-
     def reply(self, load: Callable[[str], Image]) -> Reply:
         return Reply(
             self.text,
@@ -70,9 +64,12 @@ class FailureLine(_Line):
     role: str
     message: str
     time: str
-    #: Whether the provider did answer, as with a corrupt image; then its text and its cost.
+    #: Of an exception in the player's Python code.
+    traceback: str = ""
+    #: Whether the provider may bill it all the same, as it does a corrupt image.
     billed: bool = False
     text: str = ""
+    usage: Usage = Usage()
     cost: float | None = None
 
 
@@ -109,6 +106,19 @@ class Log:
     @property
     def finished(self) -> bool:
         return self.end is not None and self.end.outcome != "error"
+
+    @property
+    def billed(self) -> list[CallLine | FailureLine]:
+        return [*self.calls, *(line for line in self.failures if line.billed)]
+
+    def costs(self, players: Mapping[str, Player]) -> Iterator[tuple[str, float | None]]:
+        """The role and cost of each billed attempt. A price given since fills in a missing cost."""
+        for line in self.billed:
+            if line.cost or line.role not in players:
+                yield line.role, line.cost
+            else:
+                answered = line.cost is None or bool(line.text)
+                yield line.role, players[line.role].cost(line.usage, answered=answered)
 
 
 def read_log(path: Path) -> Log:

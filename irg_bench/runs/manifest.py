@@ -35,6 +35,8 @@ class Selection(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     category: list[str]
+    #: The targets that were asked for by id. Empty if none were.
+    ids: list[str] = []
     limit: int | None
     #: The hash of the chosen targets' ids.
     ids_hash: str
@@ -42,7 +44,7 @@ class Selection(BaseModel):
     def grows_into(self, other: "Selection") -> bool:
         """A larger limit, or none, only adds targets after these."""
         larger = self.limit is not None and (other.limit is None or other.limit > self.limit)
-        return larger and self.category == other.category
+        return larger and (self.category, self.ids) == (other.category, other.ids)
 
 
 class Manifest(BaseModel):
@@ -53,12 +55,18 @@ class Manifest(BaseModel):
     created: str
     game: str
     settings: dict[str, Any]
+    #: The hash of the rules' version and of every prompt in use.
     prompts_hash: str
+    #: The text of each prompt that the user replaced, and the name of the folder that held them.
+    prompts: dict[str, str] = {}
+    prompts_name: str | None = None
     seed: int
     dataset: Dataset
     selection: Selection
     #: Each role's identity. Every one has a `name` and says whether it is a `baseline`.
     players: dict[str, dict[str, Any]]
+    #: The labels that a grid's file gives to players, by role.
+    labels: dict[str, str] = {}
 
     def player_label(self, role: str) -> str:
         return player_label(self.players[role])
@@ -72,23 +80,29 @@ class Manifest(BaseModel):
             new_facts |= new.selection.model_dump(exclude={"ids_hash"})
             if old_facts == new_facts:
                 return ["the same options now choose other targets"]
-        return list(_differences(old_facts, new_facts))
+        prompts = [
+            f"the prompt {name}.txt differs"
+            for name in sorted({*self.prompts, *new.prompts})
+            if self.prompts.get(name) != new.prompts.get(name)
+        ]
+        return [*_differences(old_facts, new_facts), *prompts]
 
     def _facts(self, roles: Collection[str]) -> dict[str, Any]:
         return {
             "game": self.game,
             **self.settings,
             "seed": self.seed,
+            "the track's dataset config": self.dataset.config,
             "split": self.dataset.split,
             "the number of targets": self.dataset.size,
             "the targets' content hash": self.dataset.content_hash,
-            "the prompts' hash (which another irg-bench release may change)": self.prompts_hash,
             **{role: self.players.get(role, {}) for role in sorted(roles)},
         }
 
 
 def player_label(identity: Mapping[str, Any]) -> str:
-    return f"{identity['name']} (baseline)" if identity["baseline"] else str(identity["name"])
+    kinds = [f"({kind})" for kind in ("baseline", "person") if identity.get(kind)]
+    return " ".join([str(identity["name"]), *kinds])
 
 
 def _differences(old: Mapping[str, Any], new: Mapping[str, Any], within: str = "") -> Iterator[str]:

@@ -1,16 +1,19 @@
 """What a run will be, checked as far as is possible without a key, weights or a folder."""
 
+import difflib
 import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
-from irg_bench.errors import InputError, unknown
+from irg_bench import __version__
+from irg_bench.errors import InputError, as_known, unknown
 from irg_bench.games.game import Game
-from irg_bench.games.registry import get_game
+from irg_bench.games.prompts import PromptSource
+from irg_bench.games.registry import GameSource, load_game
 from irg_bench.games.settings import Settings
 from irg_bench.players.limits import check_limits, require_price
 from irg_bench.players.player import Player, PlayerSource, make_player
@@ -43,18 +46,23 @@ class Plan:
     dataset: Dataset
     selection: Selection
     targets: tuple[Target, ...]
+    prompts_name: str | None = None
+    labels: Mapping[str, str] = field(default_factory=dict)
 
     def manifest(self, identities: Mapping[str, dict[str, Any]]) -> Manifest:
         manifest = Manifest(
-            irg_bench_version=version("irg-bench"),
+            irg_bench_version=__version__,
             created=datetime.now(UTC).isoformat(timespec="seconds"),
             game=self.game.name,
             settings=self.settings.model_dump(mode="json"),
             prompts_hash=self.game.prompts_hash,
+            prompts=dict(self.game.prompts.changed),
+            prompts_name=self.prompts_name if self.game.prompts.changed else None,
             seed=self.seed,
             dataset=self.dataset,
             selection=self.selection,
             players=dict(identities),
+            labels=dict(self.labels),
         )
         # As it will be read back, so that a tuple and its stored list compare equal.
         return Manifest.model_validate_json(manifest.model_dump_json())
@@ -69,14 +77,17 @@ class Plan:
                 worst[role] += high
         return {role: (usual[role], worst[role]) for role in self.players}
 
-    def check_prices(self, limits: Limits) -> None:
-        if limits.max_cost is not None:
-            for role, player in self.players.items():
+    def check(self, limits: Limits) -> None:
+        """Raise `InputError` if these players cannot play under `limits`."""
+        for role, player in self.players.items():
+            if limits.max_cost is not None:
                 require_price(role, player)
+            if limits.cluster and player.interactive:
+                raise InputError(f"A person cannot play the {role} on a cluster. Drop --cluster.")
 
 
 def make_plan(
-    game_name: str,
+    source: GameSource,
     sources: Mapping[str, PlayerSource | None],
     settings: Mapping[str, Any],
     *,
@@ -86,13 +97,15 @@ def make_plan(
     categories: Sequence[str],
     limit: int | None,
     seed: int,
+    ids: Sequence[str] = (),
+    prompts: PromptSource | None = None,
 ) -> Plan:
-    game = get_game(game_name)
+    game = load_game(source).with_prompts(prompts)
     on_track = game.track(track)
     checked = game.settings_on(on_track, settings)
     _check_whole("--limit", limit, least=1)
     _check_whole("--seed", seed, least=0)
-    given = {role: source for role, source in sources.items() if source is not None}
+    given = {role: player for role, player in sources.items() if player is not None}
     for name in given.keys() - game.roles.keys():
         raise unknown(f"role of the {game.name} game,", name, game.roles)
     for name in sorted(given.keys() & set(game.idle(checked))):
@@ -104,16 +117,50 @@ def make_plan(
     found = targets
     if not isinstance(found, TargetSet):
         found = game.load_targets(targets, split, on_track)
-    chosen = select(found.targets, categories, limit)
+    chosen = _with_ids(select(found.targets, categories, None if ids else limit), ids, found)
+    named = sorted(target.id for target in chosen) if ids else []
+    chosen = chosen[:limit]
     for target in chosen:
         game.check(target, checked)
     _check_columns(players, chosen)
     for player in players.values():
         if player.baseline and player.baseline.check:
             player.baseline.check(chosen, checked)
-    ids = ids_hash([target.id for target in chosen])
-    selection = Selection(category=sorted(set(categories)), limit=limit, ids_hash=ids)
-    return Plan(game, checked, seed, players, Dataset.of(found), selection, chosen)
+    selection = Selection(
+        category=sorted(set(categories)),
+        ids=named,
+        limit=limit,
+        ids_hash=ids_hash([target.id for target in chosen]),
+    )
+    return Plan(
+        game, checked, seed, players, Dataset.of(found), selection, chosen, prompts_name(prompts)
+    )
+
+
+def as_list(names: str | Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+def prompts_name(prompts: PromptSource | None) -> str | None:
+    """The name of a folder of prompts, without the path that leads to it."""
+    if prompts is None or isinstance(prompts, Mapping):
+        return None
+    return Path(prompts).expanduser().resolve().name
+
+
+def _with_ids(chosen: Sequence[Target], ids: Sequence[str], of: TargetSet) -> tuple[Target, ...]:
+    known = [target.id for target in chosen]
+    wanted = [as_known(str(name).strip(), known) for name in ids]
+    for name in wanted:
+        if name not in known:
+            close = "".join(
+                f" Did you mean {c!r}?" for c in difflib.get_close_matches(name, known, 1)
+            )
+            raise InputError(
+                f"No chosen target of the {of.split} split has the id {name!r}.{close} "
+                "Check --split, --track and --category too."
+            )
+    return tuple(target for target in chosen if not ids or target.id in wanted)
 
 
 def _check_columns(players: Mapping[str, Player], targets: Sequence[Target]) -> None:

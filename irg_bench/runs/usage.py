@@ -17,19 +17,16 @@ def usage_by_role(roles: Iterable[str], logs: Iterable[Log]) -> dict[str, dict[s
     dollars: dict[str, float] = defaultdict(float)
     unpriced = set()
     for log in logs:
+        for line in log.billed:
+            counts[line.role].update(vars(line.usage))
+            dollars[line.role] += line.cost or 0
+            if line.cost is None:
+                unpriced.add(line.role)
         for failure in log.failures:
             counts[failure.role]["failed_attempts"] += 1
-            dollars[failure.role] += failure.cost or 0
-            if failure.billed and failure.cost is None:
-                unpriced.add(failure.role)
         for call in log.calls:
-            counts[call.role].update(
-                vars(call.usage), calls=1, truncated=int(call.stop == "length")
-            )
+            counts[call.role].update(calls=1, truncated=int(call.stop == "length"))
             seconds[call.role] += call.latency
-            dollars[call.role] += call.cost or 0
-            if call.cost is None:
-                unpriced.add(call.role)
     return {
         role: {
             **count,

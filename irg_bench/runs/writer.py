@@ -1,10 +1,8 @@
 """Writing a run folder: one process at a time, and nothing half written."""
 
 import contextlib
-import errno
 import json
 import os
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -12,18 +10,18 @@ from filelock import FileLock, Timeout
 from PIL.Image import Image
 
 from irg_bench.errors import InputError
-from irg_bench.images import image_hash, png_bytes
-from irg_bench.io.files import PARTIAL_SUFFIX, append_lines, write_atomic
+from irg_bench.images import ImageError, image_hash, png_bytes
+from irg_bench.io.files import PARTIAL_SUFFIX, append_lines, json_lines, read_lines, write_atomic
 from irg_bench.players.limits import Stopped
 from irg_bench.runs.folder import MANIFEST, TARGETS, RunFolder, TargetLine, image_path
-from irg_bench.runs.log import Line
+from irg_bench.runs.log import CallLine, Line, read_log
 from irg_bench.runs.manifest import Manifest
 from irg_bench.targets.target import Target
 
 _LOCK = ".lock"
 _RESERVE = ".reserve"
 _RESERVE_PER_CALL = 1 << 20
-_NO_SPACE = (errno.ENOSPC, errno.EDQUOT)
+_PENDING = ".pending"
 # What a job script may put in the folder before the run starts.
 _HARMLESS = (".log", ".out", ".err", ".toml")
 
@@ -93,13 +91,42 @@ def extend(folder: RunFolder, manifest: Manifest, targets: Sequence[Target]) -> 
     return _with_targets(folder.path, manifest, targets)
 
 
+def restore_targets(folder: RunFolder, targets: Sequence[Target]) -> int:
+    """Write again the target images that are missing or damaged. Returns how many."""
+    restored = 0
+    for number, (line, target) in enumerate(zip(folder.target_lines, targets, strict=False)):
+        for index, name in enumerate(line.images):
+            file = image_path(folder.path, name)
+            try:
+                # Reading every picture would slow every start.
+                if not file.exists() or read_log(folder.log_path(number)).errors:
+                    folder.image(name)
+            except ImageError:
+                file.unlink(missing_ok=True)
+                _store(folder.path, target.load_images()[index])
+                restored += 1
+    return restored
+
+
+def recover(path: Path) -> None:
+    """Move into the logs the lines that were set aside when a write failed."""
+    for pending in path.glob(f"episodes/*{_PENDING}"):
+        log, records = pending.with_suffix(".jsonl"), list(read_lines(pending))
+        try:
+            if list(read_lines(log))[-len(records) :] != records:
+                append_lines(log, records)
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(log)) from error
+        pending.unlink()
+
+
 def _with_targets(path: Path, manifest: Manifest, targets: Sequence[Target]) -> RunFolder:
     lines = []
     for target in targets:
         fields = {k: v for k, v in vars(target).items() if k != "load_images"}
         hashes = tuple(_store(path, image) for image in target.load_images())
-        lines.append(json.dumps(TargetLine(**fields, images=hashes).model_dump()) + "\n")
-    write_atomic(path / TARGETS, "".join(lines).encode())
+        lines.append(TargetLine(**fields, images=hashes).model_dump())
+    write_atomic(path / TARGETS, json_lines(lines))
     return with_manifest(path, manifest)
 
 
@@ -118,16 +145,16 @@ def _store(path: Path, image: Image) -> str:
 class LogWriter:
     """Appends to episode logs from many threads, one thread a log.
 
-    It keeps disk space in reserve, and gives it up when the disk fills, so that the replies
-    then in flight, which are paid for, can still be written.
+    A failed write stops the run. The replies then in flight are paid for, so disk space is kept
+    in reserve for them, and what its log still cannot take is set aside in a file of its own.
     """
 
-    def __init__(self, folder: RunFolder, calls_at_once: int) -> None:
-        self._folder = folder
+    def __init__(self, folder: RunFolder, calls_at_once: int, stop: Callable[[str], None]) -> None:
+        self._folder, self._stop = folder, stop
         self._reserve = folder.path / _RESERVE
-        self._reserve_lock = threading.Lock()
         self._closed = False
-        self.disk_full = False
+        #: How many replies could not be written anywhere.
+        self.lost = 0
         for leftover in folder.path.glob(f"images/.*{PARTIAL_SUFFIX}"):
             leftover.unlink()
         folder.log_path(0).parent.mkdir(exist_ok=True)  # copying tools drop empty folders
@@ -141,23 +168,29 @@ class LogWriter:
             raise OSError(error.errno, error.strerror, str(folder.path)) from error
 
     def append(self, number: int, lines: Sequence[Line], image: Image | None = None) -> None:
-        """Return once the lines are on disk. The image goes first, as a line names it."""
-        try:
-            self._append(number, lines, image)
-        except OSError as error:
-            if error.errno not in _NO_SPACE:
-                raise
-            with self._reserve_lock:
-                self.disk_full = True
-                self._reserve.unlink(missing_ok=True)
-            self._append(number, lines, image)
-
-    def _append(self, number: int, lines: Sequence[Line], image: Image | None) -> None:
+        """Return once the lines are in the log on disk. Raises `Stopped` if they cannot be."""
         if self._closed:  # the run was abandoned, and the folder may be another process's
             raise Stopped
+        log, records = self._folder.log_path(number), [x.model_dump(mode="json") for x in lines]
+        for _ in range(2):
+            try:
+                self._store(image)
+                return append_lines(log, records)
+            except OSError as error:
+                self._stop(f"Cannot write to {self._folder.path}: {error.strerror or error}.")
+                with contextlib.suppress(OSError):
+                    self._reserve.unlink()
+        try:
+            self._store(image)
+            write_atomic(log.with_suffix(_PENDING), json_lines(records))
+        except OSError:
+            self.lost += sum(isinstance(line, CallLine) for line in lines)
+        raise Stopped
+
+    def _store(self, image: Image | None) -> None:
+        """An image is written before the line that names it."""
         if image is not None:
             _store(self._folder.path, image)
-        append_lines(self._folder.log_path(number), (x.model_dump(mode="json") for x in lines))
 
     def close(self) -> None:
         self._closed = True

@@ -3,6 +3,7 @@
 import errno
 import os
 import random
+import resource
 import signal
 import subprocess
 import sys
@@ -154,5 +155,25 @@ def test_a_full_disk_stops_the_run_and_damages_nothing(tmp_path, monkeypatch, fr
     assert "space" in run.stopped
     assert len(calls) == 3
     toys.play(tmp_path, describe)
-    assert len(calls) == (8 if freeing_helps else 9)
+    assert len(calls) == 8
     assert toys.story(run.path) == toys.story(toys.play(tmp_path, out="clean").path)
+
+
+@pytest.mark.parametrize(("limit", "lost"), [(5000, 0), (100, 1)])
+def test_a_file_size_limit_keeps_the_reply_or_says_that_it_is_lost(tmp_path, limit, lost):
+    calls, usual = [], resource.getrlimit(resource.RLIMIT_FSIZE)
+
+    def describe(request):
+        calls.append(request)
+        if len(calls) == 2:
+            resource.setrlimit(resource.RLIMIT_FSIZE, (limit, usual[1]))
+        return "A cat. " * 400
+
+    try:
+        stopped = toys.play(tmp_path, describe, limit=1, progress=False).stopped
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert "File too large" in stopped
+    assert ("1 reply(s) could not be saved" in stopped) == bool(lost)
+    assert toys.play(tmp_path, describe, limit=1).episodes[0].finished
+    assert len(calls) == 2 + lost

@@ -167,3 +167,47 @@ def test_a_run_folder_of_format_1_opens_and_scores(tmp_path):
     assert run.episodes[0].turns[0].messages == {"describer": "A test picture."}
     assert run.image(run.episodes[0].turns[0].image).size == (16, 16)
     assert run.score("ssim")["unscored"] == 2
+
+
+def as_if_played_by_0_1_0(run):
+    file = run.path / "run.json"
+    older = {"irg_bench_version": "0.1.0", "prompts_hash": "0" * 64}
+    file.write_text(json.dumps(json.loads(file.read_text()) | older))
+
+
+def test_a_run_under_older_rules_is_not_continued_but_still_scores(tmp_path):
+    as_if_played_by_0_1_0(toys.play(tmp_path, max_calls=5))
+    with pytest.raises(InputError, match=r"begun by irg-bench 0\.1\.0.*To finish it, install"):
+        toys.play(tmp_path)
+    assert irg_bench.load_run(tmp_path / "run").score("ssim")["unscored"] == 3
+
+    as_if_played_by_0_1_0(toys.play(tmp_path, out="pilot", limit=2))
+    assert toys.play(tmp_path, out="pilot", limit=2).score("ssim")["unscored"] == 0
+    with pytest.raises(InputError, match="other rules"):
+        toys.play(tmp_path, out="pilot")
+
+
+def test_a_players_traceback_is_in_the_log_that_the_error_names(tmp_path):
+    def describe(request):
+        return {}["missing"]
+
+    run = toys.play(tmp_path, describe, limit=1)
+    assert run.episodes[0].reason.endswith("The traceback is in episodes/00000.jsonl.")
+    assert 'return {}["missing"]' in toys.lines(run.path, "failure")[0]["traceback"]
+
+
+def test_a_deleted_or_damaged_target_image_is_restored(tmp_path):
+    run = toys.play(tmp_path, max_calls=1)
+    files = [run.path / "images" / f"{e.target_images[0]}.png" for e in run.episodes]
+    files[0].unlink()
+    files[1].write_bytes(b"not a picture")
+    assert [e.finished for e in toys.play(tmp_path).episodes] == [True, False, True, True]
+    assert toys.play(tmp_path).episodes == toys.play(tmp_path, out="clean").episodes
+
+
+def test_a_deleted_rendering_gets_advice_that_works(tmp_path):
+    run = toys.play(tmp_path, limit=1, max_calls=3)
+    (run.path / "images" / f"{run.episodes[0].turns[0].image}.png").unlink()
+    assert "delete episodes/00000.jsonl" in toys.play(tmp_path, limit=1).episodes[0].reason
+    (run.path / "episodes" / "00000.jsonl").unlink()
+    assert toys.play(tmp_path, limit=1).episodes[0].finished

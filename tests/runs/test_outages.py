@@ -1,0 +1,93 @@
+"""Empty replies: a server's outage is never scored, and a model's own silence is."""
+
+import pytest
+
+import irg_bench
+from tests import toys
+from tests.servers.loopback import Answer, Say
+from tests.servers.openai import OpenAIServer, completion
+
+pytestmark = pytest.mark.slow
+
+
+def null_content(call):
+    body = completion(call, Say("")).body
+    body["choices"][0]["message"]["content"] = None
+    return Answer(200, body)
+
+
+def chat(server):
+    return f"openai:gpt-4o,base_url={server.url},retry.wait=0,price.input=1000,price.output=5000"
+
+
+def outcomes(run):
+    return [episode.outcome for episode in run.episodes]
+
+
+@pytest.mark.parametrize("good_calls", [0, 1, 4, 7])
+def test_an_outage_at_any_point_is_unscored_and_resumes(tmp_path, good_calls):
+    down = True
+
+    def script(call):
+        return null_content(call) if down and call.number >= good_calls else "A cat."
+
+    with OpenAIServer(script) as server:
+        stopped = toys.play(tmp_path, chat(server), concurrency=2)
+        assert "invalid" not in outcomes(stopped)
+        assert stopped.score("ssim")["provisional"]
+        down = False
+        resumed = toys.play(tmp_path, chat(server), concurrency=2)
+        assert resumed.score("ssim")["usage"]["describer"]["cost"] == 0.25 * len(server.paid)
+        assert toys.story(resumed.path) == toys.story(
+            toys.play(tmp_path, chat(server), out="b").path
+        )
+
+
+def test_an_image_service_that_goes_down_after_a_pilot_gives_no_zeros(tmp_path):
+    down = False
+    with OpenAIServer(lambda call: Answer(200, {"data": []}) if down else None) as server:
+        generator = f"openai:gpt-image-2.6-flare,base_url={server.url},retry.wait=0"
+        toys.play(tmp_path, generator=generator, limit=1)
+        down = True
+        assert "may be down" in toys.play(tmp_path, generator=generator).stopped
+        down = False
+        assert outcomes(toys.play(tmp_path, generator=generator)) == ["max_turns"] * 4
+
+
+def test_a_short_outage_is_waited_out(tmp_path):
+    with OpenAIServer(lambda call: null_content(call) if 3 <= call.number < 8 else "A cat.") as s:
+        run = toys.play(tmp_path, chat(s), concurrency=1)
+        assert toys.story(run.path) == toys.story(toys.play(tmp_path, chat(s), out="b").path)
+
+
+@pytest.mark.parametrize("position", [0, 3])
+def test_a_model_that_is_empty_on_one_target_alone_is_invalid(tmp_path, position):
+    pilot = toys.play(tmp_path, out="pilot")
+    silent_on = pilot.image(pilot.episodes[position].target_images[0])
+
+    def describe(request):
+        return "" if request.messages[0].images[0] == silent_on else "A cat."
+
+    expected = ["invalid" if number == position else "max_turns" for number in range(4)]
+    assert outcomes(toys.play(tmp_path, describe)) == expected
+    toys.play(tmp_path, describe, out="grown", limit=3)
+    assert outcomes(toys.play(tmp_path, describe, out="grown")) == expected
+
+
+def test_a_model_that_has_only_ever_been_empty_stops_the_run(tmp_path):
+    targets = toys.target_folder(tmp_path, {"cats": 30}, size=(8, 8))
+    with OpenAIServer(null_content) as server:
+        run = toys.play(tmp_path, chat(server), targets=targets, concurrency=1)
+    assert "only empty replies" in run.stopped
+    assert (len(server.paid), set(outcomes(run))) == (20, {"error", None})
+
+
+def test_episodes_that_turn_invalid_after_a_good_turn_do_not_stop_a_paid_run(tmp_path):
+    def script(call):
+        return Say("", finish="length") if call.body["messages"][1:] else "A cat."
+
+    with OpenAIServer(script) as server:
+        run = irg_bench.play(
+            chat(server), "blank", out=tmp_path, split="dev", limit=11, concurrency=1
+        )
+    assert (run.stopped, outcomes(run)) == (None, ["invalid"] * 11)
