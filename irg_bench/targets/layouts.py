@@ -78,10 +78,11 @@ def _from_card(tree: Tree, wanted: str, exactly: bool) -> Layout | None:
         usual = [name for name, c in configs.items() if c.get("default") or name == "default"]
         if exactly:
             raise unknown(f"config of {tree.shown},", wanted, configs)
-        if not usual and len(configs) > 1:
+        # A build without this track must not pass off its standard targets as the track's.
+        if "targets" in configs or (not usual and len(configs) > 1):
             raise InputError(
-                f"{tree.shown} has the configs {', '.join(configs)}. Choose one, as in "
-                f"{tree.shown}:{next(iter(configs))}."
+                f"{tree.shown} has the configs {', '.join(configs)}, and no {wanted}. "
+                f"Choose one, as in {tree.shown}:{next(iter(configs))}."
             )
         wanted = (usual or list(configs))[0]
     folder = configs[wanted].get("data_dir") or ""

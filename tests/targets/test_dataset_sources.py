@@ -132,6 +132,12 @@ def test_one_of_several_configs_must_be_chosen(tmp_path):
     assert (found.config, summary(found)) == ("maps", {"x": ("charts", 1)})
 
 
+def test_a_build_without_the_frontier_config_does_not_stand_in_for_it(tmp_path):
+    write_files(tmp_path, CARDED)
+    with pytest.raises(InputError, match="and no frontier"):
+        load_targets(tmp_path, config="frontier")
+
+
 def test_every_shard_of_a_split_is_read(tmp_path):
     names = ["data/test-00000-of-00002", "data/test-00001-of-00002", "data/train-00000-of-00001"]
     write_files(tmp_path, {f"{n}.parquet": parquet(image=[cell(i)]) for i, n in enumerate(names)})
