@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo quick test lint
 
 demo: .venv/core.installed
 	$(BIN)/irg run --out runs/demo --split dev --limit 7 --max-turns 3 --budget 60
@@ -9,6 +9,9 @@ demo: .venv/core.installed
 # Each test process gets one core; more threads than cores would slow torch down.
 test: .venv/dev.installed
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
+
+quick: .venv/dev.installed
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile -m "not (models or browser or slow)"
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check .
