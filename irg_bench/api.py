@@ -10,7 +10,7 @@ from typing import Any
 
 from PIL.Image import Image
 
-from irg_bench.errors import InputError
+from irg_bench.errors import InputError, unknown
 from irg_bench.games.episode import Episode
 from irg_bench.games.prompts import PromptSource
 from irg_bench.games.registry import GameSource, load_game
@@ -21,7 +21,7 @@ from irg_bench.judges.cache import score_pairs
 from irg_bench.players.limits import Gate
 from irg_bench.players.player import PlayerSource
 from irg_bench.runs.folder import RunFolder
-from irg_bench.runs.plan import Limits, as_list, make_plan
+from irg_bench.runs.plan import Limits, as_list, by_role, make_plan
 from irg_bench.runs.start import start
 from irg_bench.scoring.run import score_run
 
@@ -63,11 +63,28 @@ class Run:
         chosen = get_judge(judge, Gate(max_calls, max_cost, progress.say))
         return score_run(self._folder, chosen, progress).summary
 
-    def to_dataset(self, judge: JudgeSource | None = DEFAULT_JUDGE) -> Any:
-        """A `datasets.Dataset` with one row a turn. With `judge=None`, `score` is left empty."""
+    def to_dataset(
+        self,
+        judge: JudgeSource | None = DEFAULT_JUDGE,
+        *,
+        format: str = "turns",
+        role: str | None = None,
+    ) -> Any:
+        """Return a `datasets.Dataset` with one row a turn. `judge=None` leaves `score` empty.
+
+        The formats `chat` and `prompt-completion` give one role's dialogues, for training.
+        """
+        from irg_bench.scoring.chat_table import FORMATS, chat_table
         from irg_bench.scoring.turn_table import turn_table
 
-        return turn_table(self._folder, get_judge(judge) if judge else None)
+        chosen = get_judge(judge) if judge else None
+        if format in FORMATS:
+            return chat_table(self._folder, chosen, format, role)
+        if format != "turns":
+            raise unknown("format", str(format), ["turns", *FORMATS])
+        if role is not None:
+            raise InputError('role= needs format="chat" or format="prompt-completion".')
+        return turn_table(self._folder, chosen)
 
 
 def play(
@@ -97,10 +114,7 @@ def play(
     A player is a spec or a callable. `settings` are the game's: `max_turns`, `budget` and so on.
     Without `out`, a new folder is made under `runs/`, so that paid calls are never thrown away.
     """
-    sources: dict[str, PlayerSource | None] = dict(players or {})
-    for role, source in (("describer", describer), ("generator", generator)):
-        if source is not None and sources.setdefault(role, source) is not source:
-            raise InputError(f"The {role} is given twice, by itself and in players. Give it once.")
+    sources = by_role(players, describer=describer, generator=generator)
     limits = Limits(concurrency, max_calls, max_cost, cluster)
     plan = make_plan(
         game,

@@ -137,6 +137,17 @@ def make_plan(
     )
 
 
+def by_role(
+    players: Mapping[str, PlayerSource] | None, **named: PlayerSource | None
+) -> dict[str, PlayerSource]:
+    """Merge `players` with the players that were given as keywords."""
+    sources = dict(players or {})
+    for role, source in named.items():
+        if source is not None and sources.setdefault(role, source) is not source:
+            raise InputError(f"The {role} is given twice, by itself and in players. Give it once.")
+    return sources
+
+
 def as_list(names: str | Sequence[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 
