@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from irg_bench.api import Run, load_run, play, similarity
+    from irg_bench.env import Env, EnvError
     from irg_bench.errors import InputError
     from irg_bench.games.asking import chat
     from irg_bench.games.episode import Ending, Turn
@@ -24,6 +25,8 @@ __all__ = [
     "ChatRequest",
     "DrawRequest",
     "Ending",
+    "Env",
+    "EnvError",
     "Game",
     "InputError",
     "Measurement",
@@ -54,6 +57,7 @@ def __getattr__(name: str) -> Any:
             "games.game",
             "games.asking",
             "api",
+            "env",
         ):
             module = importlib.import_module(f"{__name__}.{home}")
             if hasattr(module, name):

@@ -30,6 +30,7 @@ from irg_bench.io.files import digest
 # A column called `text` would be read as a target's description.
 COLUMNS = ("id", "category", "spec", "text_view", "image", "layered_image", "license", "credit")
 SIZES = (2, 3, 4, 5)
+CATEGORIES = {f"{size} pieces": size for size in SIZES}
 PER_SIZE = {"test": 40, "dev": 10}
 
 _MIDDLE = (4, 4)
@@ -38,6 +39,15 @@ _NEIGHBOURS = ((0, 0), (0, 0), (0, 0), (0, 1), (1, 0), (0, -1), (-1, 0))
 
 def splits(seed: int | None) -> dict[str, Iterator[dict[str, Any]]]:
     return {split: _rows(made, split, seed) for split, made in boards(seed).items()}
+
+
+def train_row(seed: int, category: str) -> dict[str, Any]:
+    """Return one row, whose board is not in the release."""
+    rng = random.Random(digest(["structures", seed, "train"]))
+    while True:
+        board = _placed(_structure(CATEGORIES[category], rng), Counter(), rng)
+        if not any(board in released for released in _release().values()):
+            return next(_rows([board], "train", seed))
 
 
 def boards(seed: int | None) -> dict[str, list[Board]]:

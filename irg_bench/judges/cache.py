@@ -176,7 +176,7 @@ def _jobs(
         found = {n: Verdict(None, str(i)) for n, i in images.items() if isinstance(i, InputError)}
         if good := {n: image for n, image in images.items() if isinstance(image, Image)}:
             assert isinstance(target, Image)
-            found.update(zip(good, _ask(judge, target, list(good.values())), strict=True))
+            found.update(zip(good, ask_judge(judge, target, list(good.values())), strict=True))
         images.clear()
         return {(target_hash, name): verdict for name, verdict in found.items()}
 
@@ -205,7 +205,7 @@ def _finished(jobs: Iterator[_Job], at_once: int) -> Iterator[dict[Pair, Verdict
         pool.shutdown(cancel_futures=True)
 
 
-def _ask(judge: Judge, target: Image, renderings: Sequence[Image]) -> list[Verdict]:
+def ask_judge(judge: Judge, target: Image, renderings: Sequence[Image]) -> list[Verdict]:
     try:
         verdicts = [_checked(verdict) for verdict in judge.score(target, renderings)]
         if len(verdicts) != len(renderings):
@@ -214,7 +214,7 @@ def _ask(judge: Judge, target: Image, renderings: Sequence[Image]) -> list[Verdi
         raise
     except Exception as error:
         if len(renderings) > 1:  # One bad image must not cost its neighbours their scores.
-            return [_ask(judge, target, [rendering])[0] for rendering in renderings]
+            return [ask_judge(judge, target, [rendering])[0] for rendering in renderings]
         return [Verdict(None, f"The judge failed: {type(error).__name__}: {error}")]
     return verdicts
 

@@ -149,7 +149,7 @@ class Player:
     def attempt(self, request: Request) -> Reply:
         """One attempt's reply, in the stored form. Raises only `CallFailed`."""
         try:
-            return _storable(self.backend(request))
+            return storable(self.backend(request))
         except CallFailed as error:
             error.args = (without_secrets(str(error)),)
             error.traceback = without_secrets(error.traceback)
@@ -215,7 +215,7 @@ def _with_price_spelt_out(spec: Spec) -> Spec:
     return replace(spec, options=free | options)
 
 
-def _storable(reply: Reply) -> Reply:
+def storable(reply: Reply) -> Reply:
     image = reply.image
     if image and (image.mode != "RGB" or max(image.size) > MAX_SIDE or image.info):
         image = load_image(image, "The rendering")

@@ -104,7 +104,7 @@ def check_callable(function: Any, spec: Spec) -> None:
 def call_user_code(function: Callable[[Request], Any], kind: Kind, request: Request) -> Reply:
     """Call `function`. What it returns becomes a `Reply`, and what it raises a `CallFailed`."""
     try:
-        answer = function(_with_own_images(request))
+        answer = function(with_own_images(request))
         if inspect.isawaitable(answer):
             answer = _awaited(answer)
     except CallFailed:
@@ -146,7 +146,7 @@ def _event_loop() -> Any:
     return loop
 
 
-def _with_own_images(request: Request) -> Request:
+def with_own_images(request: Request) -> Request:
     """Copies, so that code which resizes or paints in place cannot change the game's images."""
     if isinstance(request, ChatRequest):
         messages = tuple(

@@ -34,7 +34,7 @@ def drive(play: Play, log: Log, load: Callable[[str], Image], live: Live) -> End
     """Play an episode to its ending, without repeating a call that `log` holds."""
     logged = iter(log.calls)
     kept = len(log.turns)
-    step = _advance(play, None)
+    step = advance(play, None)
     while True:
         if len(step.turns) > kept:
             live.keep(step.turns[kept:])
@@ -44,20 +44,20 @@ def drive(play: Play, log: Log, load: Callable[[str], Image], live: Live) -> End
             raise LogMismatch
         if isinstance(step, Ending):
             return step
-        step = _advance(play, line.reply(load) if line else live.answer(step))
+        step = advance(play, line.reply(load) if line else live.answer(step))
 
 
 def replayed(play: Play, log: Log, load: Callable[[str], Image]) -> Iterator[tuple[Call, Reply]]:
     """Each logged reply, with the call that it answered."""
     reply = None
     for line in log.calls:
-        step = _advance(play, reply)
+        step = advance(play, reply)
         if isinstance(step, Ending) or not _answers(line, step):
             raise LogMismatch
         yield step, (reply := line.reply(load))
 
 
-def _advance(play: Play, reply: Reply | None) -> Call | Ending:
+def advance(play: Play, reply: Reply | None) -> Call | Ending:
     try:
         return next(play) if reply is None else play.send(reply)
     except StopIteration as finished:
