@@ -23,6 +23,7 @@ from pathlib import Path
 
 from irg_bench.errors import InputError
 from irg_bench.io.files import cache_dir, digest, write_atomic
+from irg_bench.io.secrets import without_secrets
 
 _LOADING = threading.RLock()
 _GATED = "it is gated. Accept its terms on its Hub page, then run `hf auth login`."
@@ -115,11 +116,18 @@ def _explain(error: BaseException) -> str:
     text = " ".join(str(error).split())
     if is_out_of_memory(error):
         return "it does not fit in memory. Try a smaller model, dtype=bfloat16 or another device."
-    if "gated repo" in text.lower():
+    if any(type(cause).__name__ == "GatedRepoError" for cause in _chain(error)):
         return _GATED
     if "trust_remote_code" in text:
         return "it runs code of its own. If you have read that code, add trust_remote_code=true."
     return text[:400] or type(error).__name__
+
+
+def _chain(error: BaseException | None) -> Iterator[BaseException]:
+    """diffusers rewrites the Hub's errors, and keeps the original only as the context."""
+    while error is not None:
+        yield error
+        error = error.__cause__ or error.__context__
 
 
 def _quieten(library: str) -> None:
@@ -134,6 +142,10 @@ def _quieten(library: str) -> None:
 def _commit(name: str, revision: str | None) -> str:
     from huggingface_hub import HfApi, errors, is_offline_mode
 
+    from irg_bench.io import proxies
+
+    proxies.use_for_hub()
+
     def look_up(*, offline: bool) -> str:
         return HfApi().resolve_revision(name, revision=revision, local_files_only=offline).resolved
 
@@ -143,10 +155,13 @@ def _commit(name: str, revision: str | None) -> str:
         raise InputError(f"{name} has no revision {revision!r} on the Hub.") from None
     except errors.GatedRepoError as error:
         raise InputError(f"Cannot load {name}: {_GATED}") from error
-    except errors.RevisionResolutionError:
+    except errors.RevisionResolutionError as error:
+        why = ". Check the name, the network and HF_HUB_OFFLINE"
+        if isinstance(error.__cause__, proxies.ProxyFailed):
+            why = f": {error.__cause__}"
         raise InputError(
             f"{name} is not a local folder and has not been downloaded, and the Hub cannot be "
-            "reached. Check the name, the network and HF_HUB_OFFLINE."
+            f"reached{without_secrets(why)}."
         ) from None
     except (errors.HfHubHTTPError, errors.HFValidationError) as error:
         status = getattr(getattr(error, "response", None), "status_code", 404)

@@ -148,16 +148,25 @@ class Player:
 
     def attempt(self, request: Request) -> Reply:
         """One attempt's reply, in the stored form. Raises only `CallFailed`."""
+        reply = None
         try:
-            return storable(self.backend(request))
+            return self._with_cost_warning(storable(reply := self.backend(request)))
         except CallFailed as error:
             error.args = (without_secrets(str(error)),)
             error.traceback = without_secrets(error.traceback)
+            if error.billed:
+                error.billed = storable(replace(error.billed, image=None))
             raise
         except Exception as error:
             failure = CallFailed(without_secrets(f"{type(error).__name__}: {error}"))
             failure.traceback = without_secrets(traceback.format_exc())
-            raise failure from error
+            raise failure.billed_for(reply and Reply(usage=reply.usage)) from error
+
+    def _with_cost_warning(self, reply: Reply) -> Reply:
+        if reply.text and self.price and self.cost(reply.usage, answered=True) is None:
+            note = f"{self.spec.name} reports no token counts, so its cost is unknown"
+            return replace(reply, warnings=(*reply.warnings, note))
+        return reply
 
 
 def make_player(

@@ -102,7 +102,9 @@ def with_retries(
                 continue
             failures += 1
             if failures == retry.attempts:
-                raise CallFailed(f"{error} Gave up after {failures} attempts.") from error
+                failure = CallFailed(f"{error} Gave up after {failures} attempts.")
+                failure.traceback = error.traceback
+                raise failure from error
             backoff = min(retry.wait * 2.0 ** (failures - 1), _LONGEST_BACKOFF)
             # The jitter keeps episodes that failed together from returning together.
             pause = max(asked, backoff) * random.uniform(1, 1.25)

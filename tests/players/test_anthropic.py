@@ -1,6 +1,7 @@
 import pytest
 
 from irg_bench.errors import InputError
+from irg_bench.players.player import make_player
 from tests.servers.loopback import Answer, in_turn
 from tests.servers.providers import ANTHROPIC, asking, backend
 
@@ -42,8 +43,9 @@ def test_a_refusal_keeps_its_explanation_and_a_full_window_is_an_overflow():
     assert (first.detail, second.stop) == ("refusal: Not this.", "context_overflow")
 
 
-def test_a_paid_reply_with_no_token_counts_warns_that_its_cost_is_missed():
+def test_a_paid_reply_with_no_token_counts_warns_that_its_cost_is_unknown():
     answer = Answer(200, {"content": [{"type": "text", "text": "Red."}], "stop_reason": "end_turn"})
-    with ANTHROPIC.playing(in_turn(answer)) as (player, _):
-        assert "cost is not counted" in player(asking()).warnings[0]
-        assert player(asking()).warnings == ()
+    with ANTHROPIC.serving(lambda call: answer) as server:
+        paid = make_player(ANTHROPIC.spec(server, "price.input=1,price.output=5"), "chat")
+        assert "cost is unknown" in paid(asking()).warnings[0]
+        assert not make_player(ANTHROPIC.spec(server, "price=0"), "chat")(asking()).warnings

@@ -49,6 +49,32 @@ def test_a_blocked_prompt_is_a_refusal_that_keeps_its_usage():
     assert (reply.detail, reply.usage.input_tokens) == ("prompt blocked: PROHIBITED_CONTENT", 100)
 
 
+@pytest.mark.parametrize("finish", ["OTHER", "MALFORMED_RESPONSE", "LANGUAGE", "IMAGE_OTHER"])
+def test_an_abnormal_end_is_tried_again_and_says_why(finish):
+    answer = generated([{"text": "Half a"}], finish)
+    answer.body["candidates"][0]["finishMessage"] = "It broke off"
+    with (
+        GEMINI.playing(in_turn(answer)) as (player, _),
+        pytest.raises(TryAgain, match=f"{finish}: It broke off"),
+    ):
+        player(asking())
+
+
+def test_the_sdk_makes_no_further_paid_requests_of_its_own():
+    answer = generated([{"text": "Half a"}], "CONTINUATION")
+    answer.body["candidates"][0]["continuationToken"] = "bW9yZQ=="
+    with GEMINI.playing(in_turn(answer)) as (player, server):
+        assert player(asking()).stop == "length"
+    assert len(server.paid) == 1
+
+
+def test_a_model_that_refuses_a_seed_is_sent_none():
+    with GEMINI_DRAW.playing() as (player, server):
+        server.takes_seed = False
+        assert player(GEMINI_DRAW.request).image and player(GEMINI_DRAW.request).image
+    assert [call.status for call in server.calls] == [400, 200, 200]
+
+
 def test_a_disabled_account_stops_the_run():
     with (
         GEMINI.playing(in_turn(Say(finish="PUP_LIMITED_DISABLED"))) as (player, _),
@@ -63,9 +89,9 @@ def test_a_disabled_account_stops_the_run():
         ([image_part(BLUE), image_part(RED, thought=True)], "STOP", "end", BLUE),
         ([image_part(RED, thought=True), image_part(BLUE, thought=True)], "STOP", "end", BLUE),
         ([image_part(RED, thought=True)], "IMAGE_SAFETY", "refusal", None),
-        ([], "IMAGE_RECITATION", "refusal", None),
+        ([], "IMAGE_RECITATION", "end", None),
         ([], "NO_IMAGE", "end", None),
-        ([], "IMAGE_OTHER", "end", None),
+        ([image_part(RED, thought=True)], "IMAGE_RECITATION", "end", None),
     ],
 )
 def test_a_draft_counts_only_when_nothing_else_came(parts, finish, stop, image):

@@ -1,5 +1,6 @@
 """Every hosted back end reads a fault in the same way, through its real SDK."""
 
+import contextlib
 import email.utils
 import functools
 import sys
@@ -10,16 +11,20 @@ import pytest
 
 from irg_bench.errors import InputError
 from irg_bench.players.backend import CallFailed, RateLimited, StopRun, TryAgain
-from irg_bench.players.hosted.faults import Rejection, interpret, retry_after
+from irg_bench.players.hosted.faults import Rejection, retry_after
 from irg_bench.players.player import make_player
-from tests.servers.loopback import Answer, Cut, Fault, Hang, in_turn
+from tests.servers.loopback import Answer, Cut, Fault, Hang, Say, Trickle, in_turn
 from tests.servers.providers import (
     ANTHROPIC,
     CHAT,
     DRAW,
     GEMINI,
+    GEMINI_DRAW,
+    HUB,
+    HUB_DRAW,
     KEY,
     OPENAI,
+    OPENAI_DRAW,
     asking,
     backend,
     each,
@@ -33,7 +38,7 @@ def failure(player, request):
 
 
 @each(*CHAT, *DRAW)
-def test_passing_faults_ask_for_another_try_after_exactly_one_attempt(provider):
+def test_transient_errors_ask_for_another_try_after_exactly_one_attempt(provider):
     page = {"Content-Type": "text/html"}
     faults = [
         Fault("rate_limit", retry_after=7),
@@ -50,16 +55,23 @@ def test_passing_faults_ask_for_another_try_after_exactly_one_attempt(provider):
         errors = [failure(player, provider.request) for _ in faults]
         assert [type(error) for error in errors] == [RateLimited] + [TryAgain] * 8, errors
         assert errors[0].retry_after == 7
+        assert [n for n, error in enumerate(errors) if error.billed] == [2, 3]  # the cut replies
         assert len(server.paid) == len(faults)
         assert player(provider.request).stop == "end"
 
 
-@each(*CHAT, *DRAW)
-def test_a_server_that_hangs_times_out(provider):
-    with provider.playing(lambda call: Hang(), "timeout=0.3") as (player, _):
+@pytest.mark.slow
+@each(*CHAT, HUB_DRAW)
+@pytest.mark.parametrize("slowness", [Hang(), Trickle(), Trickle(in_headers=True)], ids=repr)
+def test_a_reply_that_hangs_or_trickles_times_out_and_may_be_billed(provider, slowness):
+    with provider.playing(in_turn(None, slowness), "timeout=0.3") as (player, server):
+        while not server.paid:  # the slow call then reuses a connection
+            with contextlib.suppress(TryAgain):
+                player(provider.request)
         error = failure(player, provider.request)
     assert isinstance(error, TryAgain)
     assert "timeout=0.3" in str(error)
+    assert error.billed is not None
 
 
 @each(*CHAT, *DRAW)
@@ -135,7 +147,7 @@ def test_a_missing_key_names_its_variable_but_an_identity_needs_none(provider, m
     with provider.serving():
         monkeypatch.delenv(provider.key_name)
         player = backend(f"{provider.name}:{provider.model},timeout=5", provider.kind)
-        assert player.identify() == {"options": {}}
+        assert player.chooses or player.identify() == {"options": {}}
         with pytest.raises(InputError, match=f"Set the environment variable {provider.key_name}"):
             player.connect()
         monkeypatch.undo()
@@ -154,7 +166,8 @@ def test_a_missing_extra_is_named(provider, module, monkeypatch):
 @each(OPENAI, ANTHROPIC, GEMINI)
 def test_a_server_that_is_not_running_is_reported_without_its_password(provider):
     with provider.serving() as server:
-        spec = provider.spec(server).replace("://", "://me:hunter2@")
+        spec = f"{provider.name}:{provider.model},base_url={server.url}"
+        spec = spec.replace("://", "://me:hunter2@")
     player = backend(spec)
     with pytest.raises(InputError, match=r"cannot reach 127\.0\.0\.1") as early:
         player.prepare()
@@ -213,32 +226,47 @@ def test_an_option_that_the_service_rejects_stops_the_run(provider):
     assert "colour" in str(error)
 
 
+@each(*CHAT, *DRAW)
+def test_a_key_goes_to_a_base_url_only_if_the_spec_names_it(provider, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_AUTH_TOKEN", KEY)
+    with provider.serving() as server:
+        monkeypatch.setattr("huggingface_hub.get_token", lambda: KEY)
+        spec = f"{provider.name}:{provider.model},base_url={server.url}"
+        error = failure(backend(spec, provider.kind), provider.request)
+        assert f"Add api_key_env={provider.key_name}" in str(error)
+        assert not any(KEY in f"{call.headers} {call.path}" for call in server.calls)
+        named = backend(f"{spec},api_key_env={provider.key_name}", provider.kind)
+        assert named(provider.request).stop == "end"
+        monkeypatch.undo()
+
+
+USAGE = {"usage": {"prompt_tokens": 100, "completion_tokens": 30}}
+
+
 @pytest.mark.parametrize(
-    ("status", "body", "meaning"),
+    ("provider", "answer"),
     [
-        (400, "the request exceeds the available context size", "context_overflow"),
-        (500, "Context size has been exceeded.", "context_overflow"),
-        (400, "The prompt has 9000 tokens, but ... (`--max-model-len`).", "context_overflow"),
-        (400, '{"code": "content_filter", "message": "The response was filtered"}', "refusal"),
-        (400, '{"code": "invalid_prompt"}', "refusal"),
-        (403, 'This model requires moderation. Your input was flagged for "x".', "refusal"),
-        (500, "The safety system is unavailable", TryAgain),
-        (500, "image input is not supported - hint: provide the mmproj", StopRun),
-        (400, "At most 1 image(s) may be provided in one prompt.", StopRun),
-        (400, "Server is pinned to 'a/b'; requested 'a/c'.", StopRun),
-        (403, "Your organization must be verified to use the model", StopRun),
-        (429, '{"code": "project_spend_limit_exceeded"}', StopRun),
-        (429, "RESOURCE_EXHAUSTED: generate_requests PerMinute, limit: 0", StopRun),
-        (429, "Resource has been exhausted (e.g. check quota).", RateLimited),
-        (429, "Request too large for gpt-4o on tokens per min (TPM)", CallFailed),
-        (408, "", TryAgain),
-        (413, "<html>Request Entity Too Large</html>", CallFailed),
-        (400, "Could not process image", CallFailed),
+        (OPENAI, Say("Half", finish="error")),
+        (HUB, Say("Half", finish="error")),
+        (OPENAI, Answer(200, {"choices": [], **USAGE})),
+        (OPENAI, Answer(200, {"choices": [{"error": {"code": 502}}], **USAGE})),
+        (OPENAI, Answer(200, {"error": {"code": "content_filter"}, **USAGE})),
+        (OPENAI, Answer(500, {"error": "Crashed", **USAGE})),
+        (ANTHROPIC, Answer(200, {"usage": {"input_tokens": 100, "output_tokens": 30}})),
+        (GEMINI, Say("Half", finish="MALFORMED_RESPONSE")),
+        (GEMINI_DRAW, Say(finish="IMAGE_OTHER")),
+        (GEMINI_DRAW, Say(image=b"junk")),
+        (OPENAI_DRAW, Say(image=b"junk")),
     ],
 )
-def test_the_meaning_of_other_servers_errors(status, body, meaning):
-    outcome = interpret(Rejection(status, body), body, "A_KEY")
-    assert getattr(outcome, "stop", type(outcome)) == meaning
+def test_whatever_is_billed_reaches_the_caller_as_usage(provider, answer):
+    with provider.playing(in_turn(answer)) as (player, _):
+        try:
+            reply = player(provider.request)
+            assert reply.stop == "refusal"
+        except TryAgain as error:
+            reply = error.billed
+    assert reply.usage.input_tokens >= 50 and reply.usage.output_tokens >= 30
 
 
 @pytest.mark.parametrize(

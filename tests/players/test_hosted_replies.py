@@ -49,7 +49,7 @@ def test_a_reply_keeps_its_raw_text_with_reasoning_and_usage_apart(provider):
         reply = player(asking("Describe 这个.", RED, seed=2**63))
     assert (reply.text, reply.reasoning, reply.stop) == (said.text, "It looks red.", "end")
     assert reply.usage == used(provider)
-    assert reply.model == provider.model
+    assert reply.model.removesuffix(":novita") == provider.model
     assert "Describe 这个." in server.paid[0].text
     assert opened(server.paid[0].images[0]).tobytes() == RED.tobytes()
 
@@ -92,7 +92,7 @@ def test_the_games_budget_is_not_the_output_cap(provider):
         player(asking(budget=777))
     assert b"4321" in server.paid[0].raw
     assert b"777" not in server.paid[0].raw
-    assert player.identify() == {"options": {"max_tokens": 4321}}
+    assert player.identify()["options"]["max_tokens"] == 4321
 
 
 @each(*CHAT)

@@ -35,12 +35,16 @@ def local_hub(tmp_path, monkeypatch):
             self.end_headers()
             self.wfile.write(json.dumps({"id": "lab/model", "sha": COMMIT}).encode())
 
+        do_HEAD = do_GET
+
         def log_message(self, *_):
             pass
 
     with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         monkeypatch.setattr(constants, "ENDPOINT", f"http://127.0.0.1:{server.server_port}")
+        template = constants.ENDPOINT + "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
         monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
         monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
@@ -71,6 +75,15 @@ def test_the_hubs_refusals_name_the_fix(local_hub, status, code, message):
     local_hub.status, local_hub.code = status, code
     with pytest.raises(InputError, match=message):
         hub.resolve("lab/model", "v2")
+
+
+@pytest.mark.slow
+def test_a_gated_diffusers_model_is_called_gated(local_hub, tmp_path):
+    import diffusers
+
+    local_hub.status, local_hub.code = 403, "GatedRepo"
+    with pytest.raises(InputError, match="Accept its terms"), hub.loading("lab/model"):
+        diffusers.DiffusionPipeline.load_config("lab/model", cache_dir=tmp_path)
 
 
 def test_mistaken_paths_are_named(folder, tmp_path):

@@ -4,8 +4,9 @@ from PIL import Image
 from irg_bench.errors import InputError
 from irg_bench.messages import DrawRequest
 from irg_bench.players.backend import TryAgain
-from tests.servers.inference import EDIT_MODEL, PROVIDERS, queued
-from tests.servers.loopback import Answer, Say, in_turn
+from irg_bench.players.player import make_player
+from tests.servers.inference import EDIT_MODEL, FILES, PROVIDERS, SERVED, queued
+from tests.servers.loopback import Answer, Say, image_file, in_turn
 from tests.servers.providers import HUB, HUB_DRAW, KEY, RED, asking, backend
 
 EDIT = DrawRequest(prompt="Bluer.", previous=RED, instructions=("A square.", "Bluer."), seed=5)
@@ -23,10 +24,11 @@ def test_the_provider_is_pinned_by_an_option_or_after_the_name(suffix, options):
 @pytest.mark.parametrize(
     ("provider", "model", "options", "message"),
     [
-        (HUB, None, "provider=groq", "one that does: novita, together"),
+        (HUB, None, "provider=groq", "one of: novita, together"),
+        (HUB, None, "provider=fastest", "could change the provider within a run"),
         (HUB, HUB_DRAW.model, "", "a model that a provider serves"),
         (HUB_DRAW, "acme/unserved", "", "a model that a provider serves"),
-        (HUB_DRAW, None, f"edit_model={HUB_DRAW.model}", "not served for image-to-image"),
+        (HUB_DRAW, None, f"edit_model={HUB_DRAW.model}", "painter for image-to-image"),
     ],
 )
 def test_a_model_that_is_not_served_is_reported_early(provider, model, options, message):
@@ -35,6 +37,59 @@ def test_a_model_that_is_not_served_is_reported_early(provider, model, options, 
         pytest.raises(InputError, match=message),
     ):
         player.prepare()
+
+
+@pytest.mark.parametrize(("prefix", "kind"), [("", "chat"), ("svg:", "draw")])
+def test_an_automatic_provider_is_kept_for_the_run_and_on_resume(prefix, kind, monkeypatch):
+    request = asking() if kind == "chat" else HUB_DRAW.request
+    with HUB.serving() as server:
+        first = make_player(prefix + HUB.spec(server), kind)
+        identity = first.identify()
+        monkeypatch.setitem(SERVED, HUB.model, ("conversational", ("together", "novita")))
+        later = make_player(prefix + HUB.spec(server), kind)
+        assert later.identify() != identity == later.resuming(identity).identify()
+        first(request), later.resuming(identity)(request)
+    assert [call.body["model"] for call in server.paid] == ["acme/describer:novita"] * 2
+
+
+def test_a_drawer_and_its_editor_keep_their_own_automatic_providers(monkeypatch):
+    monkeypatch.setitem(SERVED, EDIT_MODEL, ("image-to-image", ("replicate",)))
+    with HUB_DRAW.serving() as server:
+        spec = HUB_DRAW.spec(server, f"edit_model={EDIT_MODEL}")
+        identity = make_player(spec, "draw").identify()
+        monkeypatch.setitem(SERVED, EDIT_MODEL, ("image-to-image", PROVIDERS))
+        resumed = make_player(spec, "draw").resuming(identity)
+        assert resumed.identify() == identity
+        resumed(HUB_DRAW.request), resumed(EDIT)
+    assert [call.path.split("/")[1] for call in server.paid] == ["fal-ai", "replicate"]
+
+
+@pytest.mark.parametrize("ending", ["succeeded", "processing", "failed"])
+def test_a_slow_replicate_job_is_waited_for_and_never_started_again(ending, monkeypatch):
+    monkeypatch.setattr("irg_bench.players.hosted.inference._POLL_SECONDS", 0.01)
+    job = {"status": "starting", "output": None, "urls": {"get": f"{FILES}/v1/predictions/7"}}
+    last = {"succeeded": {"output": [f"{FILES}/7.png"]}, "failed": {"error": "NSFW content"}}
+    states = [job | {"status": ending} | last.get(ending, {}), job, job]
+    options = f"provider=replicate,timeout={0.5 if ending == 'processing' else 60}"
+    with HUB_DRAW.playing(in_turn(Answer(201, job)), options) as (player, server):
+        server.results["/7.png"] = Answer(200, image_file(RED), {"Content-Type": "image/png"})
+        read = server.read
+
+        def polled(call):
+            if call.path != "/replicate/v1/predictions/7":
+                return read(call)
+            assert KEY in call.headers["Authorization"]
+            return Answer(200, states.pop() if states[1:] else states[0])
+
+        server.read = polled
+        if ending == "processing":
+            with pytest.raises(TryAgain, match="timed out") as caught:
+                player(HUB_DRAW.request)
+            assert caught.value.billed is not None
+        else:
+            reply = player(HUB_DRAW.request)
+            assert reply.image == RED if ending == "succeeded" else reply.stop == "refusal"
+    assert len(server.paid) == 1
 
 
 def test_the_token_of_hf_auth_login_is_used():
@@ -52,7 +107,7 @@ def test_offline_mode_is_named():
 
 
 def test_a_dedicated_endpoint_is_called_without_the_hub():
-    with HUB.serving() as server:
+    with HUB.serving(key=None) as server:
         describer = backend(f"inference:{HUB.model},base_url={server.url}")
         generator = backend(f"inference:mine,base_url={server.url}", "draw")
         describer.prepare()

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from irg_bench.errors import InputError
-from irg_bench.messages import DrawRequest, Usage
+from irg_bench.messages import ChatRequest, DrawRequest, Message, Usage
 from irg_bench.players.backend import StopRun, TryAgain
 from irg_bench.players.hosted.payloads import megapixel
 from tests.servers.loopback import Answer, Say, in_turn
@@ -44,6 +44,41 @@ def test_ollama_gets_the_cap_field_that_it_obeys_and_needs_no_key(options, field
     assert [name for name in server.paid[0].body if name.startswith("max_")] == [field]
 
 
+def dialogue(turns):
+    said = (Message("assistant", ("word " * 180,)), Message("user", ("Go on.",)))
+    return ChatRequest(messages=(Message("user", ("Describe.", RED)), *said * turns))
+
+
+@pytest.mark.parametrize("long", [dialogue(11), dialogue(30), asking("word " * 2100)])
+def test_a_prompt_that_ollama_cuts_stops_the_run_even_as_the_first_call(long):
+    with OPENAI.playing(flavour="ollama", context=2048) as (player, server):
+        with pytest.raises(StopRun, match="OLLAMA_CONTEXT_LENGTH") as caught:
+            player(long)
+        assert caught.value.billed.usage.input_tokens > 1000
+        server.context = 32768
+        assert player(long).text
+
+
+def test_ollama_is_checked_only_at_a_size_that_it_has_not_yet_read_whole():
+    with OPENAI.playing(flavour="ollama", context=2048) as (player, server):
+        assert all(player(dialogue(turns)).text for turns in [*range(8), *range(8)])
+    assert len(server.paid) == 16 + 3
+
+
+def test_any_local_server_that_reports_fewer_tokens_than_words_is_checked():
+    cut = choice({"content": "Red."}, usage={"prompt_tokens": 2048})
+    with OPENAI.playing(lambda call: cut) as (player, _), pytest.raises(StopRun, match="context"):
+        player(dialogue(30))
+
+
+def test_a_server_that_refuses_a_seed_is_sent_none():
+    forbidden = {"type": "extra_forbidden", "loc": ["body", "seed"]}
+    mistral = Answer(422, {"object": "error", "message": {"detail": [forbidden]}})
+    with OPENAI.playing(lambda call: mistral if "seed" in call.body else None) as (player, server):
+        assert player(asking()).text and player(asking()).text
+    assert [call.status for call in server.calls] == [422, 200, 200]
+
+
 def test_a_renamed_reasoning_model_teaches_the_cap_field_once():
     with OPENAI.playing(model="my-deployment", models=None) as (player, server):
         assert player(asking()).text and player(asking()).text
@@ -60,6 +95,8 @@ def test_a_small_context_is_full_only_when_the_prompt_fills_it():
 @pytest.mark.parametrize(
     "complaint",
     [
+        "Range of max_tokens should be [1, 8192]",
+        "`max_tokens` must be less than or equal to `8192`",
         "max_tokens is too large: 16384. This model supports at most 4096 completion tokens.",
         "The maximum context length is 8192 tokens. You requested 900 of input, 16384 of output.",
     ],
@@ -77,7 +114,7 @@ def test_the_address_may_come_from_the_environment(monkeypatch):
         player = backend("openai:any-name")
         player.prepare()
         assert player(asking()).text
-    assert player.billing is None
+    assert player.billing.private
     assert not any("admin" in call.headers["Authorization"] for call in server.calls)
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from irg_bench import Reply
-from irg_bench.players.backend import CallFailed, StopRun, TryAgain
-from irg_bench.players.retries import Retry, with_retries
+from irg_bench.players.backend import CallFailed, RateLimited, StopRun, TryAgain
+from irg_bench.players.retries import Retry, Throttle, with_retries
 
 
 def attempt_with(*faults, **retry):
@@ -45,3 +45,36 @@ def test_retries_are_bounded():
 def test_what_waiting_cannot_mend_stops_at_once(fault):
     error, _, slept = attempt_with(fault)
     assert (type(error), slept) == (StopRun, [])
+
+
+class RollingWindow:
+    """Gemini's first tier on a simulated clock: 135 calls in 600 s, with no Retry-After."""
+
+    def __init__(self, allowed=135):
+        self.now, self.allowed, self.served = 0.0, allowed, []
+        self.throttle = Throttle(clock=lambda: self.now)
+
+    def sleep(self, seconds):
+        self.now += seconds + 1e-9
+
+    def attempt(self):
+        self.now += 0.5
+        if sum(self.now - then < 600 for then in self.served) >= self.allowed:
+            raise RateLimited("Slow down.")
+        self.served.append(self.now)
+        return Reply("Hello")
+
+    def call(self):
+        return with_retries(self.attempt, Retry(), lambda _: None, self.sleep, self.throttle)
+
+
+def test_a_rolling_rate_limit_is_waited_out_and_little_of_it_is_wasted():
+    window = RollingWindow()
+    assert all(window.call().text for _ in range(1400))
+    assert window.now < 1.15 * 1400 / 135 * 600
+
+
+def test_a_rate_limit_that_never_lifts_stops_the_run():
+    window = RollingWindow(allowed=0)
+    with pytest.raises(StopRun, match="not lifted in 900 s"):
+        window.call()

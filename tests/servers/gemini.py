@@ -6,7 +6,7 @@ import re
 from tests.servers.loopback import Answer, Loopback, Rejected, image_base64, mime_of
 
 CHAT_MODEL = "gemini-3.8-flash"
-IMAGE_MODEL = "gemini-3.1-flash-image"
+IMAGE_MODEL = "gemini-nano-banana-2.1"
 ALIAS = "gemini-flash-latest"
 RATIOS = ("1:1", "2:3", "3:2", "3:4", "4:3", "4:5", "5:4", "9:16", "16:9", "21:9")
 FIELDS = {"contents", "generationConfig", "safetySettings", "systemInstruction", "tools"}
@@ -42,6 +42,8 @@ def either(data, camel):
 
 
 class GeminiServer(Loopback):
+    takes_seed = True
+
     def read(self, call):
         given = call.headers.get("x-goog-api-key")
         require(self.key in (None, given), f"API key not valid: {given}. Pass a valid API key.")
@@ -65,6 +67,9 @@ class GeminiServer(Loopback):
         call.kind = "chat"
         if "IMAGE" in config.get("responseModalities", ()):
             require(model == IMAGE_MODEL, "Model does not support the requested modalities: image")
+            require(
+                self.takes_seed or "seed" not in config, "Request contains an invalid argument."
+            )
             call.kind = "edit" if call.images else "generate"
             shape = config.get("imageConfig", {})
             clash = "x" in shape.get("imageSize", "") and "aspectRatio" in shape

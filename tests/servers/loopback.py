@@ -5,7 +5,7 @@
 
 A stand-in first rejects what the real service rejects. Each paid call that passes goes to
 `script(call)`, which returns None for the usual answer, a text, an image, or one of `Say`,
-`Answer`, `Fault`, `Hang` and `Cut`. `in_turn(a, b)` scripts the first calls.
+`Answer`, `Fault`, `Hang`, `Trickle` and `Cut`. `in_turn(a, b)` scripts the first calls.
 """
 
 import base64
@@ -76,6 +76,13 @@ class Hang:
     """No answer until the time is up or the server stops; then the connection closes."""
 
     seconds: float = 60
+
+
+@dataclass
+class Trickle:
+    """A response that never ends: a byte every 20 ms, of its body or of one of its headers."""
+
+    in_headers: bool = False
 
 
 @dataclass
@@ -176,7 +183,7 @@ class Loopback:
         if isinstance(action, Hang):
             self._stopping.wait(action.seconds)
             return None, None
-        if isinstance(action, Cut):
+        if isinstance(action, Cut | Trickle):
             return self._answer(call, None), action
         return self._answer(call, action), None
 
@@ -222,6 +229,12 @@ class _Handler(BaseHTTPRequestHandler):
             self.close_connection = True
             return
         call.status = answer.status
+        if isinstance(cut, Trickle):
+            self.wfile.write(b"HTTP/1.1 200 OK\r\n" + (b"X:" if cut.in_headers else b"\r\n"))
+            while not self.server.stand_in._stopping.wait(0.02):
+                self.wfile.write(b" ")
+            self.close_connection = True
+            return
         data = answer.body if isinstance(answer.body, bytes) else json.dumps(answer.body).encode()
         sent = data[: len(data) // 2] if cut else data
         self.send_response(answer.status)

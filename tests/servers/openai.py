@@ -134,7 +134,7 @@ class OpenAIServer(Loopback):
                 "Unsupported value: 'temperature' supports only the default (1) with this model.",
                 "unsupported_value",
             )
-        if self.context:
+        if self.context and self.flavour != "ollama":
             used, cap = len(call.text.split()), body.get("max_tokens", 0)
             limit = f"This model's maximum context length is {self.context} tokens"
             require(used < self.context, f"{limit}. However, your request has {used} input tokens.")
@@ -184,7 +184,23 @@ class OpenAIServer(Loopback):
         legal = size in ("1024x1024", "1536x1024", "1024x1536") or (custom and not older)
         require(legal, f"Invalid size '{size}'.", "invalid_value")
 
+    def _as_ollama(self, call, answer):
+        """Drops the oldest messages until the rest fit, and halves a last one that does not."""
+        sizes = []
+        for message in call.body["messages"]:
+            content = message["content"]
+            parts = [{"text": content}] if isinstance(content, str) else content
+            sizes.append(sum(len(p["text"].split()) if "text" in p else 256 for p in parts))
+        context = self.context or 4096
+        while len(sizes) > 1 and sum(sizes) > context:
+            del sizes[0]
+        read = sum(sizes) if sum(sizes) <= context else context // 2 + 2
+        usage = {"prompt_tokens": read, "completion_tokens": 30}
+        return Answer(200, answer.body | {"usage": usage, "system_fingerprint": "fp_ollama"})
+
     def say(self, call, say):
+        if call.kind == "chat" and self.flavour == "ollama":
+            return self._as_ollama(call, completion(call, say, "reasoning"))
         if call.kind == "chat":
             return completion(
                 call, say, "reasoning" if self.flavour == "vllm" else "reasoning_content"

@@ -44,6 +44,8 @@ class Provider:
     def spec(self, server, options="", model=None):
         # The Hub's stand-in takes the place of the Hub itself, so it needs no address.
         address = "" if self.name == "inference" else f",base_url={server.url}"
+        if address and "api_key_env" not in options:
+            address += f",api_key_env={self.key_name}"
         return f"{self.name}:{model or self.model}{address},{options}"
 
     @contextlib.contextmanager
@@ -51,6 +53,7 @@ class Provider:
         with pytest.MonkeyPatch.context() as patch, self.server(script, key=key, **settings) as up:
             patch.setenv(self.key_name, KEY)
             patch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
+            patch.setattr("huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY", True)
             patch.setattr("huggingface_hub.get_token", lambda: None)
             for module in ("fal_ai", "wavespeed"):
                 interval = f"huggingface_hub.inference._providers.{module}._POLLING_INTERVAL"

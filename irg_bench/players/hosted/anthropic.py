@@ -11,12 +11,14 @@ from irg_bench.players.hosted.base import MAX_TOKENS, Hosted, import_extra
 from irg_bench.players.hosted.payloads import (
     Picture,
     count,
+    dig,
     encode_dialogue,
     from_json,
     merged,
     text_at,
 )
 from irg_bench.players.hosted.service import Service, ServiceOptions
+from irg_bench.players.hosted.watch import http_client
 from irg_bench.players.specs import Spec
 
 _REQUEST_BYTES = 31_000_000
@@ -44,19 +46,20 @@ def chat(spec: Spec) -> Backend:
         return import_extra("anthropic", "anthropic").Anthropic(
             api_key=service.key(),
             base_url=service.url or f"https://{service.own_host}",
-            timeout=service.timeouts,
+            timeout=options.timeout,
+            http_client=http_client(),
             max_retries=0,
         )
 
     def check(client: Any) -> None:
-        client.models.retrieve(spec.model, timeout=service.check_seconds)
+        client.models.retrieve(spec.model)
 
     ask = functools.partial(_ask, spec.model, options)
     billing = service.billing("anthropic", spec.model, options.max_tokens)
-    return Hosted(service, billing, connect, check, ask)
+    return Hosted(service, billing, connect, check, ask, _usage)
 
 
-def _ask(model: str, options: ChatOptions, client: Any, request: ChatRequest) -> Reply:
+def _ask(model: str, options: ChatOptions, client: Any, request: ChatRequest, _: object) -> Reply:
     dialogue = encode_dialogue(request, _REQUEST_BYTES)
     body: dict[str, Any] = {}
     if options.reasoning_effort:
@@ -69,7 +72,7 @@ def _ask(model: str, options: ChatOptions, client: Any, request: ChatRequest) ->
         {"role": role, "content": [_block(part) for part in parts]}
         for role, parts in dialogue.messages
     ]
-    # Without a time-out of its own, the SDK refuses a call whose cap is large.
+    # Without a timeout of its own, the SDK refuses a call whose cap is large.
     response = client.messages.with_raw_response.create(
         model=model,
         max_tokens=options.max_tokens,
@@ -88,7 +91,7 @@ def _ask(model: str, options: ChatOptions, client: Any, request: ChatRequest) ->
         stop=_STOPS.get(finish, "end"),
         detail=f"{finish}: {why}" if why else finish,
         reasoning="".join(text_at(block, "thinking") for block in blocks),
-        usage=_usage(answer.get("usage")),
+        usage=_usage(answer),
         model=text_at(answer, "model"),
         warnings=dialogue.warnings,
     )
@@ -101,7 +104,8 @@ def _block(part: str | Picture) -> dict[str, Any]:
     return {"type": "image", "source": source}
 
 
-def _usage(usage: object) -> Usage:
+def _usage(answer: object) -> Usage:
+    usage = dig(answer, "usage")
     # Unlike the other providers, Anthropic leaves cached tokens out of `input_tokens`.
     cached = count(usage, "cache_read_input_tokens")
     written = count(usage, "cache_creation_input_tokens")

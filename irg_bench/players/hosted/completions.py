@@ -9,7 +9,7 @@ from pydantic import Field
 from irg_bench.messages import ChatRequest, Reply, Stop, Usage
 from irg_bench.players.backend import TryAgain
 from irg_bench.players.hosted.base import MAX_TOKENS
-from irg_bench.players.hosted.faults import Rejection, is_overflow, rejection_in
+from irg_bench.players.hosted.faults import OVERFLOW, Rejection, rejection_in
 from irg_bench.players.hosted.payloads import (
     Picture,
     count,
@@ -17,7 +17,6 @@ from irg_bench.players.hosted.payloads import (
     encode_dialogue,
     merged,
     raise_inner_error,
-    small_seed,
     text_at,
 )
 from irg_bench.players.hosted.service import ServiceOptions
@@ -30,8 +29,10 @@ _STOPS: dict[str, Stop] = {
     "content_filter": "refusal",
     "refusal": "refusal",
 }
+_UNFINISHED = ("error", "abort", "network_error", "insufficient_system_resource")
 _CAP_TOO_LARGE = re.compile(
-    r"max_\w*tokens\W.{0,60}(too large|must be (<=|less)|cannot be greater)", re.IGNORECASE
+    r"max_\w*tokens\W.{0,60}(too large|must be (<=|less)|cannot be greater|should be \[)",
+    re.IGNORECASE,
 )
 
 
@@ -46,6 +47,7 @@ def complete(
     send: Callable[[dict[str, Any]], Any],
     options: CompletionOptions,
     request: ChatRequest,
+    seed: int | None,
     cap_field: str = "max_tokens",
     detail: str | None = None,
 ) -> Reply:
@@ -53,7 +55,7 @@ def complete(
     dialogue = encode_dialogue(request, _REQUEST_BYTES)
     settings = {
         cap_field: options.max_tokens,
-        "seed": small_seed(request.seed),
+        "seed": seed,
         "temperature": options.temperature,
         "top_p": options.top_p,
         "reasoning_effort": options.reasoning_effort,
@@ -75,10 +77,10 @@ def complete(
 
 
 def _blames_cap(rejection: Rejection, cap: object) -> bool:
-    counts_it = is_overflow(rejection.body) and str(cap) in rejection.body
-    return rejection.status in (400, 422) and bool(
-        counts_it or _CAP_TOO_LARGE.search(rejection.body)
-    )
+    text = rejection.text
+    counts_it = OVERFLOW.is_in(text) and str(cap) in text
+    # Together answers 403.
+    return rejection.status in (400, 403, 422) and bool(counts_it or _CAP_TOO_LARGE.search(text))
 
 
 def _content(parts: list[str | Picture], detail: str | None) -> str | list[dict[str, Any]]:
@@ -99,8 +101,11 @@ def _read(answer: Any, warnings: tuple[str, ...]) -> Reply:
     raise_inner_error(choice)
     finish = text_at(choice, "finish_reason")
     message = dig(choice, "message")
-    if finish in ("error", "abort") or not (isinstance(message, dict) or finish in _STOPS):
-        raise TryAgain(f"the server did not finish its reply ({finish or 'no message'})")
+    if finish in _UNFINISHED:
+        failure = TryAgain(f"the server did not finish its reply ({finish})")
+        raise failure.billed_for(Reply(text_at(message, "content")))
+    if not (isinstance(message, dict) or finish in _STOPS):
+        raise TryAgain("the server's answer holds no message")
     text = text_at(message, "content")
     reasoning = text_at(message, "reasoning") or text_at(message, "reasoning_content")
     if isinstance(parts := dig(message, "content"), list):
@@ -112,13 +117,14 @@ def _read(answer: Any, warnings: tuple[str, ...]) -> Reply:
         stop="refusal" if refusal else _STOPS.get(finish, "end"),
         detail="refusal" if refusal else finish,
         reasoning=reasoning,
-        usage=_usage(dig(answer, "usage")),
+        usage=completion_usage(answer),
         model=text_at(answer, "model"),
         warnings=warnings,
     )
 
 
-def _usage(usage: object) -> Usage:
+def completion_usage(answer: object) -> Usage:
+    usage = dig(answer, "usage")
     prompt = count(usage, "prompt_tokens")
     return Usage(
         input_tokens=prompt,

@@ -4,6 +4,7 @@ import functools
 import math
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, ClassVar, Literal
 
 import httpx2
@@ -15,8 +16,9 @@ from irg_bench.images import png_bytes
 from irg_bench.messages import ChatRequest, DrawRequest, Reply, Usage
 from irg_bench.players.backend import Backend, StopRun, TryAgain
 from irg_bench.players.hosted.base import Hosted
-from irg_bench.players.hosted.completions import CompletionOptions, complete
+from irg_bench.players.hosted.completions import CompletionOptions, complete, completion_usage
 from irg_bench.players.hosted.faults import rejection_in
+from irg_bench.players.hosted.ollama import ContextCheck
 from irg_bench.players.hosted.payloads import (
     count,
     decode_image,
@@ -29,6 +31,7 @@ from irg_bench.players.hosted.payloads import (
     text_at,
 )
 from irg_bench.players.hosted.service import Service, ServiceOptions
+from irg_bench.players.hosted.watch import http_client
 from irg_bench.players.specs import Spec
 
 _OWN_URL = "https://api.openai.com/v1"
@@ -57,25 +60,52 @@ class DrawOptions(ServiceOptions):
 def chat(spec: Spec) -> Backend:
     options = ChatOptions.of(spec)
     service = _service(spec, options)
-    # Ollama and llama-cpp-python ignore max_completion_tokens without a word, while a server
-    # that rejects max_tokens says so. So the old field is the safe guess for unknown servers.
-    needs_new = service.is_own or _REASONING_MODEL.match(spec.model)
-    cap_field = options.max_tokens_field or ("max_completion_tokens" if needs_new else "max_tokens")
+    ask = _Chat(spec.model, options, service).ask
+    return _backend(spec, service, options.max_tokens, ask, completion_usage)
 
-    def ask(client: Any, request: ChatRequest) -> Reply:
-        nonlocal cap_field
-        send, tried = functools.partial(_post, client, "/chat/completions", spec.model), cap_field
+
+class _Chat:
+    """Chat calls to one server, and what they have shown about that server."""
+
+    def __init__(self, model: str, options: ChatOptions, service: Service) -> None:
+        self._model, self._options = model, options
+        # Ollama and llama-cpp-python silently ignore max_completion_tokens, while a server
+        # that rejects max_tokens says so. So the old field is the safe guess for unknown servers.
+        needs_new = service.is_own or _REASONING_MODEL.match(model)
+        guess = "max_completion_tokens" if needs_new else "max_tokens"
+        self._cap_field = options.max_tokens_field or guess
+        self._is_ollama, self._is_private = False, service.is_private
+        self._context = ContextCheck()
+
+    def ask(self, client: Any, request: ChatRequest, seed: int | None) -> Reply:
+        reply = self._complete(client, self._options, request, seed)
+        if not (self._is_ollama or self._is_private):
+            return reply
+        brief = self._options.model_copy(update={"max_tokens": 1})
+
+        def measure(padded: ChatRequest) -> Usage:
+            return self._complete(client, brief, padded, seed).usage
+
+        return self._context.checked(request, reply, measure, self._is_ollama)
+
+    def _complete(
+        self, client: Any, options: ChatOptions, request: ChatRequest, seed: int | None
+    ) -> Reply:
+        def send(body: dict[str, Any]) -> dict[str, Any]:
+            answer = _post(client, "/chat/completions", self._model, body)
+            self._is_ollama = answer.get("system_fingerprint") == "fp_ollama"
+            return answer
+
+        tried = self._cap_field
         try:
-            return complete(send, options, request, tried, options.detail)
+            return complete(send, options, request, seed, tried, options.detail)
         except Exception as error:
             found = rejection_in(error)
             guessed = tried == "max_tokens" and not options.max_tokens_field
-            if not (guessed and found and "use 'max_completion_tokens'" in found.body.lower()):
+            if not (guessed and found and "use 'max_completion_tokens'" in found.text.lower()):
                 raise
-        cap_field = "max_completion_tokens"
-        return complete(send, options, request, cap_field, options.detail)
-
-    return _backend(spec, service, options.max_tokens, ask)
+        self._cap_field = "max_completion_tokens"
+        return complete(send, options, request, seed, self._cap_field, options.detail)
 
 
 def draw(spec: Spec) -> Backend:
@@ -83,31 +113,33 @@ def draw(spec: Spec) -> Backend:
     sides = re.findall(r"\d+", options.size or "")
     cap = max(math.prod(map(int, sides)), 1536 * 1024) // _PIXELS_A_TOKEN
     ask = functools.partial(_draw, spec.model, options)
-    return _backend(spec, _service(spec, options), cap, ask)
+    return _backend(spec, _service(spec, options), cap, ask, _drawing_usage)
 
 
 def _service(spec: Spec, options: ServiceOptions) -> Service:
     return Service(spec.name, options, ("OPENAI_API_KEY",), "OPENAI_BASE_URL", "api.openai.com")
 
 
-def _backend(spec: Spec, service: Service, cap: int, ask: Callable[[Any, Any], Reply]) -> Backend:
+def _backend(
+    spec: Spec, service: Service, cap: int, ask: Callable[..., Reply], usage: Callable[[Any], Usage]
+) -> Backend:
     def connect() -> Any:
         import openai
 
         return openai.OpenAI(
             api_key=service.key(),
             base_url=service.url or _OWN_URL,
-            timeout=service.timeouts,
+            timeout=service.options.timeout,
+            http_client=http_client(),
             max_retries=0,
         )
 
     billing = service.billing("openai", spec.model, cap, isinstance(service.options, DrawOptions))
     check = functools.partial(_check, spec.model, service)
-    return Hosted(service, billing, connect, check, ask)
+    return Hosted(service, billing, connect, check, ask, usage)
 
 
 def _check(model: str, service: Service, client: Any) -> None:
-    client = client.with_options(timeout=service.check_seconds)
     try:
         listed = from_json(client.get("/models", cast_to=bytes, options=_SIGNED))["data"]
     except Exception as error:
@@ -131,7 +163,7 @@ def _post(client: Any, path: str, model: str, body: dict[str, Any]) -> dict[str,
     return from_json(response.content)
 
 
-def _draw(model: str, options: DrawOptions, client: Any, request: DrawRequest) -> Reply:
+def _draw(model: str, options: DrawOptions, client: Any, request: DrawRequest, _: object) -> Reply:
     if _ANY_SIZE_MODEL.search(model):
         size = "{}x{}".format(*megapixel(request.size))
     else:
@@ -159,22 +191,23 @@ def _read_drawing(answer: dict[str, Any]) -> Reply:
         raise StopRun(
             "the server returns links in place of images. "
             'Add extra_body={"response_format":"b64_json"} to the spec.'
-        )
+        ).billed_for(Reply(usage=Usage(images=1)))
     image = decode_image(data) if data else None
-    usage = answer.get("usage")
-    output = count(usage, "output_tokens")
     return Reply(
         image=image,
         detail="" if image else "the reply holds no image",
-        usage=Usage(
-            input_tokens=count(usage, "input_tokens"),
-            cached_tokens=count(usage, "input_tokens_details", "cached_tokens"),
-            input_image_tokens=count(usage, "input_tokens_details", "image_tokens"),
-            output_tokens=output,
-            output_image_tokens=max(
-                0, output - count(usage, "output_tokens_details", "text_tokens")
-            ),
-            images=len(answer["data"]) if image else 0,
-        ),
+        usage=replace(_drawing_usage(answer), images=len(answer["data"]) if image else 0),
         model=text_at(answer, "model"),
+    )
+
+
+def _drawing_usage(answer: object) -> Usage:
+    usage = dig(answer, "usage")
+    output = count(usage, "output_tokens")
+    return Usage(
+        input_tokens=count(usage, "input_tokens"),
+        cached_tokens=count(usage, "input_tokens_details", "cached_tokens"),
+        input_image_tokens=count(usage, "input_tokens_details", "image_tokens"),
+        output_tokens=output,
+        output_image_tokens=max(0, output - count(usage, "output_tokens_details", "text_tokens")),
     )

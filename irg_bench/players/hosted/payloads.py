@@ -14,7 +14,7 @@ from PIL.Image import Image
 from irg_bench.images import ImageError, load_image, png_bytes
 from irg_bench.messages import ChatRequest, DrawRequest, Reply, Usage
 from irg_bench.players.backend import TryAgain
-from irg_bench.players.hosted.faults import Rejection
+from irg_bench.players.hosted.faults import OVERFLOW, REFUSAL, Rejection
 
 
 @dataclass(frozen=True)
@@ -93,9 +93,7 @@ def decode_image(data: object) -> Image:
             return load_image(data)
     except (ImageError, ValueError):
         pass
-    error = TryAgain("the image that came back is corrupt")
-    error.billed = Reply(usage=Usage(images=1))
-    raise error
+    raise TryAgain("the image that came back is corrupt").billed_for(Reply(usage=Usage(images=1)))
 
 
 def nearest_shape(size: tuple[int, int], shapes: Iterable[str], separator: str) -> str:
@@ -126,11 +124,6 @@ def drawing_prompt(request: DrawRequest) -> str:
     )
 
 
-def small_seed(seed: int) -> int:
-    """Providers take 31 bits, and some read -1 as "random"."""
-    return seed % 2**31
-
-
 def merged(body: Mapping[str, Any], extra: Mapping[str, Any]) -> dict[str, Any]:
     """`extra` laid over `body`, at every depth. Whatever is None is left out."""
     result = {}
@@ -158,12 +151,15 @@ def from_json(content: str | bytes) -> dict[str, Any]:
 def raise_inner_error(body: object) -> None:
     if error := dig(body, "error"):
         code = dig(error, "code")
-        status = code if isinstance(code, int) and 400 <= code < 600 else 502
-        raise Rejection(status, json.dumps(error))
+        if isinstance(code, int) and 400 <= code < 600:
+            raise Rejection(code, json.dumps(error))
+        # With no status, only a refusal or a full context says that the server is not at fault.
+        about_request = REFUSAL.is_in(text := json.dumps(error)) or OVERFLOW.is_in(text)
+        raise Rejection(400 if about_request else 502, text)
 
 
 def dig(data: Any, *path: str | int) -> Any:
-    """The value at `path`, or None: servers leave out what they please."""
+    """The value at `path`, or None: servers omit fields freely."""
     try:
         for step in path:
             data = data[step]

@@ -1,4 +1,4 @@
-"""A hosted model's address and key, and the care that neither reaches a message."""
+"""A hosted model's address and key. Neither may reach a message."""
 
 import base64
 import contextlib
@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 from urllib.parse import unquote, urlsplit
 
-import httpx2
 from pydantic import Field, field_validator
 
 from irg_bench.errors import InputError
 from irg_bench.io.secrets import KEY_SHAPES, without_secrets
 from irg_bench.players.backend import Billing, Options
 
+_NO_KEY = "no-key"
 _PRICED_APART = ("service_tier", "serviceTier", "speed", "inference_geo")
 _SETS_OUTPUT = re.compile(r'"(max_?\w*tokens|n|candidate_?count|size|num_images)":', re.I)
 _LOCAL_NAMES = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
@@ -92,12 +92,8 @@ class Service:
         return Billing(provider, model, cap if capped else None, draws, private=self.is_private)
 
     @property
-    def timeouts(self) -> httpx2.Timeout:
-        return httpx2.Timeout(self.options.timeout, connect=self.check_seconds)
-
-    @property
     def check_seconds(self) -> float:
-        """A connection, or a check before the run, is not worth waiting ten minutes for."""
+        """The timeout of the checks before a run."""
         return min(self.options.timeout, 20)
 
     @property
@@ -115,12 +111,30 @@ class Service:
         usual = next((name for name in self.key_names if os.environ.get(name)), self.key_names[-1])
         return self.options.api_key_env or usual
 
+    @property
+    def withholds_key(self) -> bool:
+        """A spec can come from anyone, so the provider's key does not follow its `base_url`."""
+        options = self.options
+        own = self.is_own and str(options.base_url).startswith("https:")
+        return bool(options.base_url and not own and not options.api_key_env)
+
+    @property
+    def key_advice(self) -> str:
+        if self.withholds_key:
+            return (
+                "No key is sent to a base_url unless the spec names its variable. "
+                f"Add api_key_env={self.key_name}, or the variable that holds this server's key."
+            )
+        return f"Set {self.key_name} to a valid key."
+
     def key(self, stored: str | None = None) -> str:
-        """The key, or a placeholder for a server of the user's own, which may need none."""
+        """Return the key, or a placeholder for a server that is not to get one or needs none."""
+        if self.withholds_key:
+            return _NO_KEY
         key = os.environ.get(self.key_name, "").strip()
-        if not key and not self.options.api_key_env:
-            key = stored or ("" if self.is_own else "no-key")
-        if not key:
+        if not key and stored and self.key_name in self.key_names:
+            key = stored
+        if not key and (self.is_own or self.options.api_key_env):
             raise InputError(
                 f"{self.name} needs a key. Set the environment variable {self.key_name}."
             )
@@ -128,7 +142,7 @@ class Service:
             raise InputError(
                 f"{self.name}: {self.key_name} holds characters that no key has. Set it again."
             )
-        return key
+        return key or _NO_KEY
 
     def scrub(self, text: str) -> str:
         """A server's words as one short line with no keys in it."""

@@ -4,6 +4,7 @@ import atexit
 import contextlib
 import gc
 import threading
+import traceback
 import weakref
 from collections.abc import Callable, Hashable, Iterator
 from typing import Generic, Literal, TypeAlias, TypeVar
@@ -71,7 +72,9 @@ def failures_explained(name: str) -> Iterator[None]:
                 f"{name} ran out of memory on a single request. Free the device, or choose "
                 "another device, a smaller dtype or a smaller model."
             ) from None
-        raise CallFailed(f"{name} failed: {type(error).__name__}: {error}") from error
+        failure = CallFailed(f"{name} failed: {type(error).__name__}: {error}")
+        failure.traceback = traceback.format_exc()
+        raise failure from error
 
 
 def stop_if_exiting() -> None:

@@ -75,9 +75,8 @@ class SvgDraw:
         except UnusableSvg as error:
             return replace(reply, image=None, detail=str(error))
         except CallFailed as error:
-            stop = StopRun(str(error))  # or every later reply would be paid for in vain
-            stop.billed = reply
-            raise stop from error
+            # Otherwise every later reply would be paid for in vain.
+            raise StopRun(str(error)).billed_for(reply) from error
 
     def _render(self, source: str, request: DrawRequest) -> Image:
         """When the machine is at fault, render again; the model need not be asked again."""
