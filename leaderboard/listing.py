@@ -5,7 +5,7 @@ from rich.table import Column, Table
 
 from irg_bench.io.terminal import console, printable
 from irg_bench.report.formatting import number, span
-from leaderboard.pages import labels
+from leaderboard import labels
 from leaderboard.ranking import Row, Standings
 from leaderboard.results import why_not_ranked
 

@@ -104,6 +104,11 @@ class Standings:
         """All but the rankings under other judges than the board's."""
         return [table for table in self.tables if table.is_under(self.judge)]
 
+    @property
+    def unranked(self) -> list[Row]:
+        """The visible entries that are in no current table, newest first."""
+        return [row for row in self.rows.values() if row.status not in ("ranked", "hidden")][::-1]
+
     def table(self, key: str | None) -> RankedTable | None:
         return next((t for t in self.tables if t.key == key), next(iter(self.tables), None))
 

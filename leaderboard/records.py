@@ -100,10 +100,12 @@ class Entry(Dated):
         is_person = player["name"].partition(":")[0] == "human"
         return "baseline" if player["baseline"] else "person" if is_person else ""
 
+    def name(self, role: str) -> str:
+        """The display name, which must not pass for the board's own label."""
+        return re.sub(r"(?i)\(\s*(baseline)\s*\)", r"\1", self.names[role])
+
     def label(self, role: str) -> str:
-        # A name must not pass for the board's own label.
-        name = re.sub(r"(?i)\(\s*(baseline)\s*\)", r"\1", self.names[role])
-        return f"{name} ({kind})" if (kind := self.kind(role)) else name
+        return self.name(role) + (f" ({kind})" if (kind := self.kind(role)) else "")
 
     @property
     def title(self) -> str:

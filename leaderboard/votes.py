@@ -1,17 +1,22 @@
-"""Blind votes on ranked entries, and the study that makes a preference source of them."""
+"""Blind votes on ranked entries, with attention checks, and their export as a vote study."""
 
+import contextlib
 import random
 import secrets
 import time
 from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from PIL.Image import Image
+
 from irg_bench.errors import InputError
-from irg_bench.images import png_bytes
+from irg_bench.images import image_hash, png_bytes, read_image_file
 from irg_bench.io.files import digest, write_atomic
 from irg_bench.people.voting.booth import Side
+from irg_bench.people.voting.checks import make_checks
 from irg_bench.people.voting.pairs import Attempt, Choice, Pair, sample_pairs
 from irg_bench.people.voting.settings import Settings
 from irg_bench.people.voting.study import Design, System, VoteStudy
@@ -20,30 +25,36 @@ from irg_bench.runs.folder import image_path
 from leaderboard import limits
 from leaderboard.board import Board
 from leaderboard.contents import Contents
-from leaderboard.records import EXACT, BoardVote
+from leaderboard.records import EXACT, BoardVote, Entry
 
 CONSENT = (
     "Your choices, their times and a hash of your name are stored with the board, "
-    "and may be used and published in research."
+    "and may be used and published in research. Some pairs are attention checks."
 )
+#: A vote study's defaults: how pairs are drawn, how often checks come, and who is excluded.
+SETTINGS = Settings(consent=CONSENT)
 #: Pairs of entries to look through for a pair of renderings that the voter has not seen.
 _MATCHES_TRIED = 8
+#: Most visitors cast few votes, so their first check comes after at most this many.
+_FIRST_CHECK = 3
+
+
+class NotCounted(InputError):
+    """This voter cannot vote on this pair."""
 
 
 @dataclass(frozen=True)
 class Trial:
-    """Stays on the server. The voter's browser gets three pictures and nothing else."""
+    """Stays on the server. The voter's browser gets the pictures, the credit and the id."""
 
-    voter: str
     pair: Pair
     left: Literal["a", "b"]
+    #: The PNG files by hash, with no metadata that could name a model.
+    pictures: Mapping[str, bytes]
+    #: The target's, which its licence may require beside it.
+    credit: str
+    id: str = field(default_factory=secrets.token_hex)
     shown: float = field(default_factory=time.monotonic)
-
-    @property
-    def file(self) -> str:
-        """The same for the same voter and pictures, so that a second vote changes nothing."""
-        name = digest([self.voter, _pictures_key(self.pair)])[:32]
-        return f"votes/{name[:2]}/{name}.json"
 
 
 def voter_of(user: str) -> str:
@@ -52,59 +63,57 @@ def voter_of(user: str) -> str:
 
 def next_trial(board: Board, user: str) -> Trial | None:
     """A pair from ranked entries that are not the user's own, or None if none is left."""
-    table = next((table for table in board.standings().tables if table.judge != EXACT), None)
-    name, rng = pseudonym(user), random.Random()
-    others = [row.entry for row in table.rows if not row.entry.is_by(name)] if table else []
-    for _ in range(min(_MATCHES_TRIED, len(others) * (len(others) - 1) // 2 or len(others))):
-        chosen = rng.sample(others, min(2, len(others)))
-        attempts = {entry.id: _attempts(board.contents(entry)) for entry in chosen}
-        usual = Settings()
-        pairs = sample_pairs(attempts, usual.pairs, usual.turn_share, rng.getrandbits(32))
-        for pair in rng.sample(pairs, len(pairs)):
-            trial = Trial(voter_of(user), pair, "a" if rng.random() < 0.5 else "b")
-            if not pair.settled and not (board.store.path / trial.file).exists():
-                return trial
+    rng, check_is_due = random.Random(), _check_is_due(board, user)
+    for entries in _matches(board, user, rng):
+        played = [board.contents(entry) for entry in entries]
+        attempts = {contents.entry.id: _attempts(contents) for contents in played}
+        pairs = sample_pairs(attempts, SETTINGS.pairs, SETTINGS.turn_share, rng.getrandbits(32))
+        if not (asked := [pair for pair in rng.sample(pairs, len(pairs)) if not pair.settled]):
+            continue
+        with _pictures(played) as load:
+            made: list[Image] = []
+            if check_is_due:
+                asked[:0] = make_checks(asked, 1, load, made.append, rng.getrandbits(32))
+            if pair := next((p for p in asked if not _has_voted(board, user, p)), None):
+                own = {image_hash(image): image for image in made}
+                files = {hash: png_bytes(own.get(hash) or load(hash)) for hash in _hashes(pair)}
+                left: Literal["a", "b"] = "a" if rng.random() < 0.5 else "b"
+                return Trial(pair, left, files, _credit(played[0], pair))
     return None
+
+
+def check_voter(board: Board, trial: Trial, user: str) -> None:
+    """Raises `NotCounted`. The name may have been typed after the pair was drawn."""
+    if any(board.row(id).entry.is_by(user) for id in _systems(trial.pair)):
+        raise NotCounted("That pair is from an entry of your own.")
+    if _has_voted(board, user, trial.pair):
+        raise NotCounted("You have already voted on that pair.")
 
 
 def cast(board: Board, trial: Trial, user: str, side: Side) -> None:
     """Returns once the vote is stored."""
-    if trial.voter != voter_of(user):
-        raise InputError("That pair was drawn for another name, so the vote was not counted.")
     choices: dict[Side, Choice] = {"left": trial.left, "right": "b" if trial.left == "a" else "a"}
     vote = BoardVote(
-        voter=trial.voter,
+        voter=voter_of(user),
         pair=trial.pair,
         left=trial.left,
         choice=choices.get(side, "tie"),
         seconds=round(time.monotonic() - trial.shown, 2),
     )
-    with board.store.lock("voter", trial.voter):
+    with board.store.lock("voter", vote.voter):
+        check_voter(board, trial, user)
         if board.on_space:
             limits.VOTES.check(earlier.time for earlier in votes_by(board, user))
-        board.store.add({trial.file: vote})
+        # No archive holds the pictures that were made for a check.
+        pictures = trial.pictures if trial.pair.kind == "check" else {}
+        files = {_picture_file(hash): png for hash, png in pictures.items()}
+        new = {name: png for name, png in files.items() if not (board.store.path / name).exists()}
+        board.store.add({**new, _vote_file(user, trial.pair): vote})
 
 
 def votes_by(board: Board, user: str) -> list[BoardVote]:
     voter = voter_of(user)
     return [v for v in board.store.read_all("votes", BoardVote).values() if v.voter == voter]
-
-
-def pictures(board: Board, pair: Pair) -> dict[str, bytes]:
-    """The PNG files of `target`, `a` and `b`, with no metadata that could name a model."""
-    found = {}
-    for place, rendering in (("a", pair.a), ("b", pair.b)):
-        with board.contents(board.row(str(rendering.system)).entry).pictures() as load:
-            found[place] = png_bytes(load(str(rendering.image)))
-            found["target"] = png_bytes(load(pair.target))
-    return found
-
-
-def credit(board: Board, pair: Pair) -> str:
-    """The target's, which a photograph's licence may require beside it."""
-    episodes = board.contents(board.row(str(pair.a.system)).entry).transcript.episodes
-    episode = next(episode for episode in episodes if pair.target in episode.target_images)
-    return " · ".join(filter(None, (episode.credit, episode.license)))
 
 
 def write_study(board: Board, folder: Path) -> int:
@@ -114,16 +123,17 @@ def write_study(board: Board, folder: Path) -> int:
     rows = {id: row for id, row in board.standings().rows.items() if row.status != "hidden"}
     by_pair = defaultdict(list)
     for vote in sorted(board.store.read_all("votes", BoardVote).values(), key=lambda v: v.time):
-        if {vote.pair.a.system, vote.pair.b.system} <= rows.keys():
+        if _systems(vote.pair) <= rows.keys():
             by_pair[_pictures_key(vote.pair)].append(vote)
-    if not by_pair:
-        raise InputError("Nobody has voted on this board yet, so there is nothing to write.")
     pairs = [votes[0].pair for votes in by_pair.values()]
+    if not (voted_on := sorted({id for pair in pairs for id in _systems(pair)})):
+        raise InputError("Nobody has voted on this board yet, so there is nothing to write.")
     for pair in pairs:
-        hashes = {"target": pair.target, "a": pair.a.image, "b": pair.b.image}
-        for place, png in pictures(board, pair).items():
-            write_atomic(image_path(folder, str(hashes[place])), png)
-    voted_on = sorted({str(rendering.system) for pair in pairs for rendering in (pair.a, pair.b)})
+        with _pictures([board.contents(rows[id].entry) for id in _systems(pair)]) as load:
+            for hash in _hashes(pair):
+                kept = board.store.path / _picture_file(hash)
+                png = read_image_file(kept) if pair.kind == "check" else png_bytes(load(hash))
+                write_atomic(image_path(folder, hash), png)
     systems = [
         System(
             name=id,
@@ -133,8 +143,7 @@ def write_study(board: Board, folder: Path) -> int:
         )
         for id in voted_on
     ]
-    settings = Settings(consent=CONSENT)
-    design = Design(secret=secrets.token_hex(16), settings=settings, systems=systems, pairs=pairs)
+    design = Design(secret=secrets.token_hex(16), settings=SETTINGS, systems=systems, pairs=pairs)
     study = VoteStudy.write(folder, design)
     for voter in dict.fromkeys(vote.voter for votes in by_pair.values() for vote in votes):
         record_consent(study, voter)
@@ -142,6 +151,37 @@ def write_study(board: Board, folder: Path) -> int:
         for vote in votes:
             record_vote(study, vote.voter, _as_study_vote(vote, number, pairs[number]))
     return sum(map(len, by_pair.values()))
+
+
+def _matches(board: Board, user: str, rng: random.Random) -> Iterator[list[Entry]]:
+    """Two entries of one table at a time, or its only one."""
+    tables = [table for table in board.standings().current if table.judge != EXACT]
+    for table in rng.sample(tables, len(tables)):
+        others = [row.entry for row in table.rows if not row.entry.is_by(user)]
+        for _ in range(min(_MATCHES_TRIED, len(others) * (len(others) - 1) // 2 or len(others))):
+            yield rng.sample(others, min(2, len(others)))
+
+
+def _check_is_due(board: Board, user: str) -> bool:
+    """One check falls in each stretch of pairs, at a place that a reload does not change."""
+    kinds = [vote.pair.kind for vote in votes_by(board, user)]
+    checked, every = kinds.count("check"), SETTINGS.check_every
+    place = int(digest([voter_of(user), checked]), 16) % (every if checked else _FIRST_CHECK)
+    return len(kinds) - checked > checked * every + place
+
+
+@contextlib.contextmanager
+def _pictures(played: Sequence[Contents]) -> Iterator[Callable[[str], Image]]:
+    """Gives the picture of a hash, from whichever of these entries has it."""
+    with contextlib.ExitStack() as stack:
+        loaders = [stack.enter_context(contents.pictures()) for contents in played]
+        holder = {hash: n for n, c in enumerate(played) for hash in c.transcript.renderings}
+        yield lambda hash: loaders[holder.get(hash, 0)](hash)
+
+
+def _credit(contents: Contents, pair: Pair) -> str:
+    episode = next(e for e in contents.transcript.episodes if pair.target in e.target_images)
+    return " · ".join(filter(None, (episode.credit, episode.license)))
 
 
 def _as_study_vote(vote: BoardVote, number: int, pair: Pair) -> Vote:
@@ -152,8 +192,30 @@ def _as_study_vote(vote: BoardVote, number: int, pair: Pair) -> Vote:
     return Vote(pair=number, left=left, choice=choice, seconds=vote.seconds)
 
 
+def _has_voted(board: Board, user: str, pair: Pair) -> bool:
+    return (board.store.path / _vote_file(user, pair)).exists()
+
+
+def _vote_file(user: str, pair: Pair) -> str:
+    """The same for the same voter and pictures, so that nobody votes twice on them."""
+    name = digest([voter_of(user), _pictures_key(pair)])[:32]
+    return f"votes/{name[:2]}/{name}.json"
+
+
+def _picture_file(hash: str) -> str:
+    return f"votes/pictures/{hash}.png"
+
+
+def _systems(pair: Pair) -> set[str]:
+    return {rendering.system for rendering in (pair.a, pair.b) if rendering.system}
+
+
+def _hashes(pair: Pair) -> tuple[str, str, str]:
+    return pair.target, str(pair.a.image), str(pair.b.image)
+
+
 def _pictures_key(pair: Pair) -> tuple[str, ...]:
-    return pair.target, *sorted([str(pair.a.image), str(pair.b.image)])
+    return pair.target, *sorted(_hashes(pair)[1:])
 
 
 def _attempts(contents: Contents) -> dict[str, Attempt]:

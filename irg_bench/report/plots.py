@@ -56,7 +56,7 @@ def by_category(categories: Mapping[str, Mapping[str, Any]]) -> bytes:
         names = [n if len(n) <= _LONGEST_NAME else n[: _LONGEST_NAME - 1] + "…" for n in categories]
         axes.set_yticks(range(len(names)), ["".join(filter(str.isprintable, n)) for n in names])
         axes.set(ylim=(len(names) - 0.4, -0.6), xlabel="Final score")
-        axes.set_xlim(0, _top(list(categories.values())))
+        axes.set_xlim(0, axis_top(list(categories.values())))
         axes.grid(axis="x")
     return svg.getvalue()
 
@@ -72,7 +72,7 @@ def by_turn(turns: Sequence[Mapping[str, Any]]) -> bytes:
         axes.plot(x, y, "o-", color=INK, clip_on=False)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         axes.set(xlim=(0.6, max(len(turns), 1) + 0.4), xlabel="Turn", ylabel="Score")
-        axes.set_ylim(0, _top(scored))
+        axes.set_ylim(0, axis_top(scored))
         axes.grid(axis="y")
     return svg.getvalue()
 
@@ -84,7 +84,7 @@ def by_tokens(curves: Mapping[str, Sequence[Point]], xlabel: str = TOKENS_AXIS) 
     with _axes(svg, height=3.0 + 0.22 * sum(map(bool, names))) as axes:
         lines = draw_curves(axes, curves)
         every = [point._asdict() for curve in curves.values() for point in curve]
-        axes.set(xlabel=xlabel, ylabel="Score", xlim=(0, None), ylim=(0, _top(every)))
+        axes.set(xlabel=xlabel, ylabel="Score", xlim=(0, None), ylim=(0, axis_top(every)))
         if any(names):
             axes.figure.legend(lines, names, loc="outside lower center", frameon=False)
     return svg.getvalue()
@@ -136,7 +136,7 @@ def draw_breakdown(axes: Axes, breakdown: Breakdown, rows: Sequence[Mapping[str,
     axes.grid()
 
 
-def _top(estimates: Sequence[Mapping[str, Any]]) -> int:
+def axis_top(estimates: Sequence[Mapping[str, Any]]) -> int:
     """A round end for the axis, so that low scores can be told apart."""
     highest = max((e["ci95"][1] if e["ci95"] else e["score"] or 0 for e in estimates), default=0)
     return next((top for top in (10, 25, 50) if highest <= 0.9 * top), 100)

@@ -19,7 +19,8 @@ from irg_bench.images import png_bytes
 from leaderboard import results
 from leaderboard.board import Board, TryLater
 from leaderboard.contents import Contents
-from leaderboard.pages import views
+from leaderboard.pages import browsing, views
+from leaderboard.ranking import Row
 
 _NO_SNIFFING = {"X-Content-Type-Options": "nosniff"}
 
@@ -50,11 +51,18 @@ def router(board: Board) -> APIRouter:
         except OSError as error:
             return _problems(503, error.strerror or str(error))
 
+    @routes.get("/views/{name}")
+    def view(name: str, request: Request) -> Response:
+        if name not in browsing.VIEWS:
+            raise HTTPException(404)
+        html = browsing.render(board, name, request.query_params)
+        return HTMLResponse(html, headers={"Cache-Control": "no-store"})
+
     @routes.get("/submissions/{id}")
     def status(id: str) -> Response:
         standings = board.standings()
         if (row := standings.rows.get(id)) is None:
-            text = views.render("notice.html", text="This board has no such submission.")
+            text = views.notice("This board has no such submission.")
             return HTMLResponse(views.document("Not found", [text], home="/"), 404)
         parts = [views.entry(standings, row, board.activity.get(id, ""))]
         title = "Hidden" if row.status == "hidden" else row.entry.title
@@ -74,12 +82,14 @@ def router(board: Board) -> APIRouter:
         )
 
     @routes.get("/results.csv")
-    def csv() -> Response:
-        return _download(results.as_csv(board.standings()), "text/csv")
+    def csv(request: Request) -> Response:
+        return _download(results.as_csv(_chosen(board, request)), "text/csv")
 
     @routes.get("/results.parquet")
-    def parquet() -> Response:
-        return _download(results.as_parquet(board.standings()), "application/vnd.apache.parquet")
+    def parquet(request: Request) -> Response:
+        return _download(
+            results.as_parquet(_chosen(board, request)), "application/vnd.apache.parquet"
+        )
 
     # Gradio would hand out uploads and its cache, and relay other addresses. No page needs that.
     @routes.api_route("/gradio_api/file{rest:path}", methods=["GET", "HEAD"], response_model=None)
@@ -88,6 +98,16 @@ def router(board: Board) -> APIRouter:
         raise HTTPException(404)
 
     return routes
+
+
+def _chosen(board: Board, request: Request) -> list[Row]:
+    """The rows of the table that the query names, or else of all, that fit its filters."""
+    standings, query = board.standings(), request.query_params
+    tables = {table.key: table.rows for table in standings.tables}
+    if (key := query.get("table")) and key not in tables:
+        raise HTTPException(404, "This board has no such table.")
+    rows = tables[key] if key else results.all_rows(standings)
+    return [row for row in rows if results.fits(row, query)]
 
 
 def _picture(board: Board, id: str, find: Callable[[Contents], str | Drawing | None]) -> Response:

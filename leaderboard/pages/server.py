@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib
+import logging
 import os
 import shutil
 import socket
@@ -44,15 +45,18 @@ def serve(
     board.standings()  # A store that cannot be read is refused now, and not on every page.
     _sweep(board)
     with _listen(host, port) as listener:
-        config = uvicorn.Config(make_app(board), log_level="warning", timeout_graceful_shutdown=3)
+        config = uvicorn.Config(make_app(board), log_level="warning", timeout_graceful_shutdown=2)
         stop = threading.Event()
         threading.Thread(target=rescoring.work, args=(board, stop), daemon=True).start()
         if background:
             threading.Thread(target=background, args=(board,), daemon=True).start()
         shown = f"[{host}]" if ":" in host else host
         print(f"The board is at http://{shown}:{listener.getsockname()[1]}", flush=True)
+        server = uvicorn.Server(config)
+        # Stopping cancels the streams that open pages hold, and each would log a traceback.
+        logging.getLogger("uvicorn.error").addFilter(lambda record: not server.should_exit)
         with contextlib.suppress(KeyboardInterrupt):
-            uvicorn.Server(config).run([listener])
+            server.run([listener])
         stop.set()
 
 

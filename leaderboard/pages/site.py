@@ -10,6 +10,7 @@ from leaderboard.board import Board
 from leaderboard.pages import views
 
 _ENTRY_PAGE = re.compile(r"[0-9a-f]{16}\.html")
+_DOWNLOAD = re.compile(r"[0-9a-f]{12}-[0-9a-f]{12}\.(csv|parquet)")
 _MARK = b'<meta name="generator" content="irg-bench">'
 
 
@@ -27,8 +28,15 @@ def write_site(board: Board, folder: Path) -> Path:
     for file in folder.glob("submissions/*.html"):
         if _ENTRY_PAGE.fullmatch(file.name) and file.stem not in rows:
             file.unlink()
-    write_atomic(folder / "results.csv", results.as_csv(standings))
-    write_atomic(folder / "results.parquet", results.as_parquet(standings))
+    for file in folder.glob("tables/*.*"):
+        if _DOWNLOAD.fullmatch(file.name):
+            file.unlink()
+    for name, listed in [
+        ("results", results.all_rows(standings)),
+        *((f"tables/{table.key}", table.rows) for table in standings.tables),
+    ]:
+        write_atomic(folder / f"{name}.csv", results.as_csv(listed))
+        write_atomic(folder / f"{name}.parquet", results.as_parquet(listed))
 
     parts = [] if standings.tables else [views.ranking(standings, None, static=True)]
     for table in standings.tables:
@@ -36,6 +44,6 @@ def write_site(board: Board, folder: Path) -> Path:
         if table in standings.current:
             parts += [views.grid(table, static=True)] * (len(table.rows[0].entry.names) > 1)
             parts.append(views.curves(table.rows[: views.MOST_CURVES]))
-    parts += [views.unranked(standings, static=True), views.about(standings, static=True)]
+    parts += [views.unranked(standings.unranked, static=True), views.about(standings, static=True)]
     write_atomic(index, views.document("Leaderboard", parts).encode())
     return index

@@ -1,21 +1,20 @@
 """The pages' HTML, the same in the app and in the static site. Every value is escaped."""
 
 import base64
+import functools
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from irg_bench.archive.submitting import FIRST_STAYS
 from irg_bench.games.registry import get_game
 from irg_bench.report import formatting as figures
-from leaderboard import limits
-from leaderboard.pages import labels
+from leaderboard import labels, limits, results
+from leaderboard.pages.plots import plots
 from leaderboard.ranking import RankedTable, Row, Standings
-from leaderboard.results import why_not_ranked
 
 TEMPLATES = Path(__file__).parent / "templates"
 STYLE = (TEMPLATES / "board.css").read_text(encoding="utf-8")
@@ -38,17 +37,23 @@ _environment.globals.update(
     span=figures.span,
     outcomes=figures.outcomes,
     wording=labels,
-    first_stays=FIRST_STAYS,
     limits=limits,
     game_of=lambda conditions: get_game(conditions.game),
     measures=figures.measures,
     breakdowns=figures.breakdowns,
-    why_not_ranked=why_not_ranked,
+    why_not_ranked=results.why_not_ranked,
+    facets=results.facets,
+    search_text=results.search_text,
+    plots=plots,
 )
 
 
 def render(template: str, **values: Any) -> str:
     return _environment.get_template(template).render(values)
+
+
+def notice(text: str) -> str:
+    return render("notice.html", text=text)
 
 
 def data_uri(png: bytes) -> str:
@@ -63,9 +68,17 @@ def ranking(standings: Standings, table: RankedTable | None, *, static: bool = F
     return render("ranking.html", standings=standings, table=table, static=static, link=entry_link)
 
 
-def unranked(standings: Standings, *, static: bool = False) -> str:
-    rows = [row for row in standings.rows.values() if row.status not in ("ranked", "hidden")]
-    return render("unranked.html", rows=rows[::-1], static=static, link=entry_link)
+def unranked(rows: Sequence[Row], *, static: bool = False) -> str:
+    return render("unranked.html", rows=rows, static=static, link=entry_link)
+
+
+@functools.lru_cache(4)  # The board makes new standings only when its store has changed.
+def ranking_page(standings: Standings, table: RankedTable | None) -> str:
+    """A table, and below it the unranked entries of its game and track."""
+    rows = standings.unranked
+    if table:
+        rows = [row for row in rows if row.entry.conditions.on_track is table.conditions.on_track]
+    return ranking(standings, table) + unranked(rows)
 
 
 def grid(table: RankedTable | None, *, static: bool = False) -> str:
@@ -74,7 +87,7 @@ def grid(table: RankedTable | None, *, static: bool = False) -> str:
         return render("empty.html", static=static)
     roles = list(table.rows[0].entry.names)
     if len(roles) < 2:
-        return render("notice.html", text="This table has one role, so its ranking says all.")
+        return notice("This table has one role, so it has no grid. See its ranking.")
     first, second = roles[0], roles[-1]
     cells: dict[tuple[str, str], list[Row]] = defaultdict(list)
     for row in table.rows:
@@ -96,17 +109,7 @@ def grid(table: RankedTable | None, *, static: bool = False) -> str:
 def curves(rows: Sequence[Row], *, static: bool = False) -> str:
     if not rows:
         return render("empty.html", static=static)
-    return render("curves.html", rows=rows, plot=plot_frame(rows))
-
-
-def plot_frame(rows: Iterable[Row]) -> Mapping[str, int]:
-    """The last turn, and a round top for the axis, so that low scores can be told apart."""
-    turns = [turn for row in rows for turn in row.summary["by_turn"]]
-    highest = max((t["ci95"][1] if t["ci95"] else t["score"] or 0 for t in turns), default=0)
-    return {
-        "turns": max((turn["turn"] for turn in turns), default=1),
-        "top": next((top for top in (10, 25, 50) if highest <= 0.95 * top), 100),
-    }
+    return render("curves.html", rows=rows)
 
 
 def entry(standings: Standings, row: Row, activity: str = "", *, static: bool = False) -> str:
@@ -118,7 +121,6 @@ def entry(standings: Standings, row: Row, activity: str = "", *, static: bool = 
         judge=row.entry.conditions.scored_by(standings.judge),
         activity=activity,
         ahead=list(waiting).index(row.entry.id) if row.status == "queued" else 0,
-        plot=plot_frame([row]) if row.scores else None,
         static=static,
     )
 

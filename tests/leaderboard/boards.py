@@ -13,9 +13,9 @@ from irg_bench.archive.packing import pack
 from irg_bench.io.progress import Progress
 from irg_bench.runs.folder import RunFolder
 from irg_bench.targets import load_targets, select
+from leaderboard import labels
 from leaderboard.board import Board
 from leaderboard.maintenance import rescore
-from leaderboard.pages import labels
 from leaderboard.rescoring import score_entry
 from tests import toys
 
@@ -102,12 +102,16 @@ def add(board, archive, user=None):
 
 
 @contextlib.contextmanager
-def serving(store, source, environment=()):
+def serving(store, source, environment=(), **options):
     """A server in a process of its own, and its address."""
     command = [sys.executable, "-m", "tests.leaderboard.boards", store, source]
     temporary = {"GRADIO_TEMP_DIR": str(Path(store).with_name("gradio"))}
     with subprocess.Popen(
-        command, cwd=ROOT, stdout=subprocess.PIPE, env=os.environ | temporary | dict(environment)
+        command,
+        cwd=ROOT,
+        stdout=subprocess.PIPE,
+        env=os.environ | temporary | dict(environment),
+        **options,
     ) as process:
         try:
             yield process, process.stdout.readline().decode().split()[-1]
@@ -116,7 +120,10 @@ def serving(store, source, environment=()):
 
 
 if __name__ == "__main__":
+    from leaderboard import rescoring
     from leaderboard.pages.server import serve
 
+    if "NO_SCORING" in os.environ:
+        rescoring.work = lambda board, stop: None
     on_space = "SPACE_ID" in os.environ
     serve(sys.argv[1], host="127.0.0.1", port=0, on_space=on_space, targets=targets_of(sys.argv[2]))

@@ -66,7 +66,7 @@ def test_grounding_is_ranked_by_protocol_and_director_and_its_frames_are_served(
     assert [len(scores) for scores in tables.values()] == [1, 1]
     assert all(name.startswith("Grounding, protocol full, director ") for name in tables)
 
-    html, _ = episode_views.comparison(games.board, static, guess, "", 1)
+    html = episode_views.comparison(games.board, static, guess, "", 1)
     link = f"/pictures/{guess.entry.id}/1/0.png"
     assert link in html
     app = FastAPI()

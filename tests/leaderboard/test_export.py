@@ -12,13 +12,11 @@ FORMULAS = {"describer": "=HYPERLINK(1);+SUM(2)", "generator": "@模型"}
 
 def test_names_are_no_formulas_in_the_csv_and_unchanged_in_parquet(board, maker):
     row = add(board, maker.archive("formulas", said=Submission(names=FORMULAS), seed=30))
-    [line] = csv.DictReader(io.StringIO(results.as_csv(board.standings()).decode("utf-8-sig")))
+    [line] = csv.DictReader(io.StringIO(results.as_csv([row]).decode("utf-8-sig")))
     assert (line["describer"], line["generator"]) == ("'=HYPERLINK(1);'+SUM(2)", "'@模型")
     assert float(line["score"]) == row.summary["score"]
     assert float(line["gain"]) == row.summary["measures"]["gain"]
-    [kept] = pyarrow.parquet.read_table(
-        io.BytesIO(results.as_parquet(board.standings()))
-    ).to_pylist()
+    [kept] = pyarrow.parquet.read_table(io.BytesIO(results.as_parquet([row]))).to_pylist()
     assert {role: kept[role] for role in FORMULAS} == FORMULAS
 
 

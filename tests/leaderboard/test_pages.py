@@ -1,9 +1,12 @@
 """The Gradio app in a real browser."""
 
 import base64
+import csv
 import hashlib
 import json
 import re
+import signal
+import subprocess
 import time
 
 import itsdangerous
@@ -13,8 +16,11 @@ from playwright.sync_api import expect
 import irg_bench
 from irg_bench.archive import Submission
 from irg_bench.archive.packing import pack
+from irg_bench.images import image_hash, load_image
+from irg_bench.io.progress import Progress
 from irg_bench.runs.folder import RunFolder
 from leaderboard import votes
+from leaderboard.rescoring import score_entry
 from tests import toys
 from tests.leaderboard.boards import (
     RELEASE,
@@ -24,7 +30,10 @@ from tests.leaderboard.boards import (
     new_board,
     serving,
     targets_of,
+    twice,
 )
+
+pytestmark = pytest.mark.browser
 
 # What HTML, Gradio's two template languages and Markdown would each act on.
 MARKUP = "<img src=x onerror=alert(1)>${alert(2)}{{7}}*a*"
@@ -58,7 +67,8 @@ def vote_left(page, board, user):
     page.get_by_role("button", name="Left").click()
     expect(page.locator(".irg-vote")).to_contain_text("Your votes so far: 1")
     [vote] = votes.votes_by(board, user)
-    assert base64.b64decode(left.split(",")[1]) == votes.pictures(board, vote.pair)[vote.choice]
+    shown = image_hash(load_image(base64.b64decode(left.split(",")[1])))
+    assert shown == getattr(vote.pair, vote.choice).image
 
 
 def test_a_real_run_is_uploaded_rescored_ranked_browsed_and_voted_on(page, tmp_path):
@@ -108,8 +118,8 @@ def test_a_real_run_is_uploaded_rescored_ranked_browsed_and_voted_on(page, tmp_p
         page.wait_for_function("document.querySelector('.strip figure + figure img').naturalWidth")
         page.get_by_role("button", name="Next").click()
         expect(page.locator("article")).to_have_count(RELEASE_TARGETS - 10)
-        page.get_by_label("Category").click()
-        page.get_by_role("option", name="photo").click()
+        expect(page.get_by_role("button", name="Next")).to_be_disabled()
+        page.get_by_label("Category").select_option("photo")
         expect(page.locator("article h3")).to_contain_text(["photo", "photo"])
 
         page.goto(f"{url}/compare?a={id}&b={blank}")
@@ -118,34 +128,179 @@ def test_a_real_run_is_uploaded_rescored_ranked_browsed_and_voted_on(page, tmp_p
         expect(page.locator(".irg-about")).to_contain_text("not which models made them")
 
 
-def test_a_table_can_be_linked_to_and_menus_keep_to_an_entrys_game(page, board, maker, tmp_path):
-    pictures = add(board, maker.seeded(1)).entry.id
-    games, built = Games(tmp_path, "structures", 4), {}
+@pytest.fixture(scope="module")
+def site(tmp_path_factory, maker):
+    """A served board with two games. It scores nothing, so that a new entry stays queued."""
+    folder = tmp_path_factory.mktemp("site")
+    board = new_board(folder / "store", maker.targets)
+    wordy = "A very long description, with many words in it. " * 16
+    archives = {
+        "edit": maker.archive("edit"),
+        "regenerate": maker.archive("regenerate", mode="regenerate"),
+        "seeded": maker.seeded(1),
+        "wordy": maker.archive("long", named("long", lambda request: wordy), max_turns=1),
+    }
+    ids = {name: add(board, archive, "bob").entry.id for name, archive in archives.items()}
+    games = Games(folder, "structures", 4)
     for view in ("text", "layered"):
-        built[view] = add(games.board, games.archive(view, {"robot": "scripted"}, view=view))
-    assert games.board.store.path == board.store.path
+        ids[view] = add(games.board, games.archive(view, {"robot": "scripted"}, view=view)).entry.id
+    with serving(board.store.path, maker.pictures, {"NO_SCORING": "1"}) as (_, url):
+        yield board, url, ids
 
-    with serving(board.store.path, maker.pictures) as (_, url):
-        page.goto(url)
-        page.get_by_label("Game and protocol").click()
-        page.get_by_role("option", name="Structures, view text").click()
-        expect(page.locator(".irg-ranking")).to_contain_text("view text")
-        page.locator("tbody a").first.click()
-        page.go_back()
-        expect(page.locator(".irg-ranking")).to_contain_text("view text")
 
-        page.goto(f"{url}/submissions/{built['text'].entry.id}")
-        page.get_by_role("link", name="Compare it with another").click()
-        expect(page.locator(".irg-compare")).to_contain_text("Structures, view layered")
+def named(name, function):
+    function.name = name
+    return function
 
-        page.goto(f"{url}/episodes?entry={pictures}")
-        page.get_by_label("Category").click()
-        page.get_by_role("option", name="dogs").click()
+
+def test_choices_made_while_an_answer_is_awaited_all_apply_and_outlast_back(page, site):
+    _, url, ids = site
+    page.goto(f"{url}/episodes")
+    page.get_by_label("Entry").select_option(ids["seeded"])
+    expect(page.locator(".irg-page")).to_contain_text("Describer 1")
+    held = []
+    page.route("**/views/**", lambda route: held.append(route))
+    page.get_by_label("Category").select_option("dogs")
+    page.get_by_label("Show").select_option("Worst first")
+    while len(held) < 2:
+        page.wait_for_timeout(20)
+    for route in reversed(held):  # the older answer comes last
+        route.continue_()
+    page.unroute("**/views/**")
+
+    def check():
+        expect(page.locator("article h3")).to_contain_text(["dogs", "dogs"])
         expect(page.locator("article")).to_have_count(2)
-        page.get_by_label("Entry").click()
-        page.get_by_role("option", name="view text").click()
-        expect(page.locator("article")).to_have_count(4)
-        expect(page.get_by_label("Category")).to_have_value("All categories")
+        scores = [float(text) for text in page.locator(".final").all_inner_texts()]
+        assert scores == sorted(scores)
+        for label, value in (("Entry", ids["seeded"]), ("Category", "dogs"), ("Show", "worst")):
+            expect(page.get_by_label(label)).to_have_value(value)
+
+    check()
+    page.locator(".irg-page a").click()
+    page.wait_for_url("**/submissions/*")
+    page.go_back()
+    check()
+
+    page.get_by_label("Entry").select_option(ids["text"])
+    expect(page.locator("article")).to_have_count(4)
+    expect(page.get_by_label("Category")).to_have_value("")
+    page.route("**/views/**", lambda route: route.abort(), times=1)
+    page.get_by_label("Entry").select_option(ids["wordy"])
+    page.get_by_role("button", name="Try again").click()
+    said = page.locator(".said").first
+    expect(said).to_contain_text("A very long")
+    assert said.evaluate("e => e.scrollHeight <= e.clientHeight && e.clientWidth > 400")
+
+
+def test_compare_outlasts_a_reload_and_curves_can_be_cleared(page, site):
+    _, url, ids = site
+    page.goto(f"{url}/compare?a={ids['edit']}")
+    page.get_by_label("B", exact=True).select_option(ids["layered"])
+    page.get_by_label("A", exact=True).select_option(ids["text"])
+    expect(page.get_by_label("B", exact=True)).to_have_value(ids["layered"])
+    page.reload()
+    expect(page.locator(".irg-compare")).to_contain_text(
+        re.compile("view text.*view layered", re.S)
+    )
+
+    page.get_by_role("link", name="Curves").click()
+    expect(page.get_by_role("img", name="Score by tokens").locator("g")).to_have_count(3)
+    page.get_by_label("mode regenerate").uncheck()
+    expect(page.get_by_role("img", name="Score by turn").locator("g")).to_have_count(2)
+    page.get_by_role("button", name="Clear all").click()
+    expect(page.locator(".plot")).to_have_count(0)
+    page.get_by_label("Table").select_option(label="Structures, view text")
+    expect(page.locator(".plot g")).to_have_count(1)
+
+
+def test_the_ranking_finds_words_and_downloads_what_it_shows(page, site):
+    _, url, ids = site
+    page.goto(url)
+    page.get_by_label("Find").fill("DRAW twice")
+    page.get_by_label("Mode").select_option("regenerate")
+    page.reload()
+    expect(page.locator("output")).to_have_text("1 of 3 entries shown.")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="CSV").click()
+    [line] = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
+    assert line["id"] == ids["regenerate"] and "robot" not in line
+    assert list(line)[:4] == ["rank", "describer", "generator", "score"]
+
+    expect(page.locator(".irg-unranked")).to_contain_text("long")
+    page.get_by_label("Table").select_option(label="Structures, view text")
+    expect(page.locator(".irg-ranking")).to_contain_text("percentage of boards built exactly")
+    expect(page.locator(".irg-unranked")).to_have_count(0)
+
+
+def test_a_click_on_vote_is_stored_or_says_why_not(page, site):
+    board, url, _ = site
+    page.goto(f"{url}/vote")
+    page.locator(".irg-vote img").first.wait_for()
+    page.get_by_label("Your name").fill("")
+    page.get_by_label("Your name").press_sequentially("Dee")
+    vote_left(page, board, "dee")
+
+    page.wait_for_timeout(600)
+    page.get_by_role("button", name="Right").dblclick()
+    expect(page.get_by_text("That click was not counted").first).to_be_visible()
+    expect(page.locator(".irg-vote")).to_contain_text("Your votes so far: 2")
+    assert len(votes.votes_by(board, "dee")) == 2
+
+
+def test_a_receipt_outlasts_a_reload_and_its_entry_can_be_corrected(page, site, maker):
+    board, url, _ = site
+    page.goto(f"{url}/submit")
+    expect(page.get_by_label("Your name")).not_to_have_value("")
+    page.get_by_label("Your name").fill("Dr. Ana Müller")
+    upload(page, maker.archive("first", twice, seed=7, budget=99))
+    expect(page.locator("#irg-receipt")).to_contain_text("Submitted")
+    page.reload()
+    expect(page.locator("#irg-receipt")).to_contain_text("Submitted")
+
+    said = Submission(names={"describer": "Renamed"})
+    again = maker.archive("again", twice, said=said, seed=7, budget=99)
+    page.set_input_files("input[type=file]", again)
+    expect(page.locator("#irg-receipt")).to_have_count(0)
+    page.get_by_role("button", name="Submit", exact=True).click()
+    expect(page.locator("#irg-receipt h2")).to_have_text("Already on the board queued")
+    entry = board.row(page.url.rpartition("=")[2]).entry
+    score_entry(board, entry, board.judge(), Progress(shown=False))
+    expect(page.locator("#irg-receipt h2")).to_have_text("Already on the board unranked")
+
+    page.get_by_role("button", name="Correct one of your entries").click()
+    page.get_by_label("Your entry").click()
+    page.get_by_role("option").click()
+    expect(page.get_by_label("The describer's name")).to_have_value("python:twice")
+    page.get_by_label("The describer's name").fill("Renamed")
+    page.get_by_role("button", name="Save the correction").click()
+    expect(page.locator("#irg-receipt")).to_contain_text("Renamed")
+    page.get_by_role("link", name="Its page").click()
+    expect(page.locator(".irg-entry")).to_contain_text("Submitted by Dr. Ana Müller")
+    expect(page.locator(".irg-entry")).to_contain_text("by its submitter")
+
+
+def test_an_entrys_page_scrolls_in_a_frame_like_the_hubs(page, site):
+    _, url, _ = site
+    hub = f"""<iframe src="{url}" width="700" height="700"></iframe><script>
+      onmessage = ({{data}}) => {{ if (data.type === "SET_SCROLLING")
+        document.querySelector("iframe").scrolling = data.enabled ? "yes" : "no"; }}</script>"""
+    page.goto(f"{url}/robots.txt")
+    page.set_content(hub)
+    page.frame_locator("iframe").locator("tbody a").first.click()
+    page.frame_locator("iframe").locator(".irg-entry").hover(position={"x": 50, "y": 50})
+    expect(page.locator("iframe")).to_have_attribute("scrolling", "yes")
+    page.mouse.wheel(0, 300)
+    toys.wait_until(lambda: page.frames[1].evaluate("scrollY") > 0)
+
+
+def test_stopping_with_a_page_open_prints_no_traceback(page, board, maker):
+    with serving(board.store.path, maker.pictures, stderr=subprocess.PIPE) as (server, url):
+        page.goto(f"{url}/vote")
+        expect(page.get_by_role("status").first).to_contain_text("no pair for you")
+        server.send_signal(signal.SIGINT)
+        assert server.stderr.read().decode() == ""
+        assert server.wait() == 0
 
 
 def test_a_space_needs_sign_in_to_submit_and_to_vote(page, board, maker):

@@ -123,7 +123,9 @@ def test_an_entry_with_an_unscored_episode_is_not_ranked_until_a_retry_scores_it
     standings = board.standings()
     for text in (command("show").stdout, views.entry(standings, board.row(entry["id"]))):
         assert "Provisional: 1 of 4" in text
-    [line] = csv.DictReader(results.as_csv(standings).decode("utf-8-sig").splitlines())
+    [line] = csv.DictReader(
+        results.as_csv(results.all_rows(standings)).decode("utf-8-sig").splitlines()
+    )
     assert line["provisional"] == "True" and "out of memory" in line["not_ranked_because"]
 
     assert command("rescore").exit_code == 0

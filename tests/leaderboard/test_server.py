@@ -7,6 +7,8 @@ import pytest
 from fastapi import FastAPI
 from fastapi.testclient import TestClient
 
+from irg_bench.judges.judge import Label, Verdict
+from irg_bench.judges.standard.ssim import SsimJudge
 from leaderboard.board import Board
 from leaderboard.pages import routes
 from leaderboard.pages.server import make_app
@@ -94,6 +96,24 @@ def test_only_pictures_of_visible_entries_are_served(client, board, maker):
     assert "Spam." in client.get(f"/submissions/{entry.id}").text
     for page in (f"/submissions/{entry.id}", "/results.csv"):
         assert "Describer 1" not in client.get(page).text
+
+
+@pytest.mark.parametrize("view", ["episodes?entry=", "compare?a=", "compare?b=", "ranking?table="])
+def test_an_address_that_names_nothing_says_so_and_shows_no_other_entry(client, board, maker, view):
+    for seed in (1, 2):
+        add(board, maker.seeded(seed))
+    body = client.get(f"/views/{view}<b>").text.partition("irg-body")[2]
+    assert "Choose one above" in body
+    assert "Describer" not in body and "<b>" not in body
+
+
+def test_the_episode_page_says_why_points_were_lost(client, board, maker, monkeypatch):
+    verdict = Verdict(60, lost={"text": 31.5, "colour": 8.5}, labels=(Label("Jul", "<Jun>"),))
+    monkeypatch.setattr(SsimJudge, "score", lambda self, target, drawn: [verdict] * len(drawn))
+    add(board, maker.seeded(1))
+    html = client.get("/views/episodes").text
+    assert "−31.5" in html and "“&lt;Jun&gt;” for “Jul”" in html
+    assert "Mean over turns" in client.get("/views/ranking").text
 
 
 def test_a_space_takes_the_submitter_from_the_hub_token(board, maker):

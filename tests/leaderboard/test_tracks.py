@@ -12,9 +12,9 @@ from irg_bench.archive import Submission
 from irg_bench.archive.packing import pack
 from irg_bench.games import registry
 from irg_bench.runs.folder import RunFolder
+from leaderboard import labels
 from leaderboard.board import Board
 from leaderboard.maintenance import rescore
-from leaderboard.pages import labels
 from leaderboard.records import Copy, Decision
 from tests import toys
 from tests.archive.drafts import Draft, draws, png, says

@@ -1,10 +1,12 @@
-"""How the board's own facts are worded, the same in the terminal and on its pages."""
+"""Labels for entries, tables and judges, shared by the terminal and the pages."""
 
 import json
+from collections import Counter
+from collections.abc import Sequence
 
 from irg_bench.games.registry import get_game
 from irg_bench.report.formatting import NONE, judge_label, number, provisional_notice, span
-from leaderboard.ranking import Row
+from leaderboard.ranking import RankedTable, Row, Standings
 from leaderboard.records import Conditions, Entry, JudgeLabel, Rerun
 
 SHIPPED = "irg-bench"
@@ -35,8 +37,38 @@ def table_name(given: Conditions) -> str:
     parts += [f"{name} {given.settings[name]}" for name in game.ranking.table_settings]
     parts += _partners(given, 80)
     if given.prompts_hash != game.prompts_hash:
-        parts.append("other prompts")
+        is_earlier = game.rules_for(given.prompts_hash).prompts_hash == given.prompts_hash
+        parts.append("earlier rules" if is_earlier else "own prompts")
     return ", ".join(parts)
+
+
+def table_title(table: RankedTable, standings: Standings) -> str:
+    """Its name, and as much more as tells it from the board's other tables."""
+    name = table_name(table.conditions)
+    alike = {t.conditions.key for t in standings.tables if table_name(t.conditions) == name}
+    name += f", set {table.conditions.key[:6]}" * (len(alike) > 1)
+    if table.is_under(standings.judge):
+        return name
+    twins = {t.judge.key for t in standings.tables if t.judge.name == table.judge.name}
+    version = f" ({table.judge.version[:12]})" * (len(twins) > 1)
+    return f"{name}, under the earlier judge {table.judge.name}{version}"
+
+
+def menu(rows: Sequence[Row]) -> list[tuple[str, str]]:
+    """Each entry's label and id. A label has options only where its players have other entries."""
+    titles = Counter(row.entry.title for row in rows)
+    several_tables = len({row.entry.conditions.key for row in rows}) > 1
+    options = []
+    for row in rows:
+        entry = row.entry
+        parts = [
+            f"{row.rank or row.status}. {entry.title}",
+            all_options(entry) if titles[entry.title] > 1 else "",
+            table_name(entry.conditions) if several_tables else "",
+            entry.id[:6],
+        ]
+        options.append((" · ".join(filter(None, parts)), entry.id))
+    return options
 
 
 def _partners(given: Conditions, longest: int) -> list[str]:
