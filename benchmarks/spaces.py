@@ -16,6 +16,7 @@ import time
 import venv
 from pathlib import Path
 
+from leaderboard.publish.requirements import platform_requirements
 from tests.publish.spaces import running, space_variables
 from tests.servers.hub import HubServer
 
@@ -35,6 +36,7 @@ def install(folder: Path, requirements: Path) -> Path:
     venv.create(folder, with_pip=True)
     python = folder / ("Scripts" if os.name == "nt" else "bin") / "python"
     options = ["--quiet", "--no-compile", "--requirement", requirements]
+    options += platform_requirements()
     subprocess.run([python, "-m", "pip", "install", *options], check=True)
     return python
 

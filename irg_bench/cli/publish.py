@@ -17,7 +17,7 @@ def publish(
         list[str] | None,
         typer.Option(
             metavar="SOURCE",
-            help="Add this source's human votes, if they may be republished. May be repeated.",
+            help="Include this source's human votes, if its licence allows. Repeatable.",
         ),
     ] = None,
     free_plan: Annotated[
@@ -36,6 +36,8 @@ def publish(
     """Create or update the dataset, judge, metric and leaderboard on the Hugging Face Hub."""
     from dataset_builder.for_upload import write_for_upload
     from irg_bench.errors import InputError
+    from leaderboard.publish import requirements
+    from leaderboard.publish.benchmark import ALLOW_LIST
     from leaderboard.publish.folders import write_folders
     from leaderboard.publish.repositories import repositories
     from leaderboard.publish.upload import sign_in, upload
@@ -47,6 +49,9 @@ def publish(
     if out and out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out} is in use. Give --out a new or empty folder.")
     api = None if dry_run else sign_in(owner)
+    if api and "board" in repos:
+        needs = requirements.space_requirements() + requirements.platform_requirements()
+        requirements.check_resolves(needs)
 
     def write_dataset(folder: Path) -> None:
         write_for_upload(folder, preferences or (), repos["dataset"].id)
@@ -60,6 +65,7 @@ def publish(
             for role, repo in repos.items():
                 shutil.copytree(Path(scratch, repo.folder), out / repo.folder)
                 print(f"{role:12} {out / repo.folder}  would be {repo.path}")
+    print(ALLOW_LIST)
     if api and "board" in repos and not os.environ.get(_BOARD_TOKEN):
         print(
             f"The board starts once it has a token that can write to {repos['store'].id} and "

@@ -2,18 +2,17 @@
 
 import functools
 import re
-import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import jinja2
-from packaging.requirements import Requirement
-from packaging.version import Version
 
 from irg_bench.io.files import card_path, write_atomic
+from leaderboard.publish.benchmark import EVAL_FILE, eval_yaml
 from leaderboard.publish.judge import judge_files
 from leaderboard.publish.repositories import Repository
-from leaderboard.publish.wheel import Package, installed_version, this_package, wheel_bytes
+from leaderboard.publish.requirements import PYTHON, gradio_version, space_requirements
+from leaderboard.publish.wheel import WHEEL_NAME, wheel_bytes
 
 
 def write_folders(
@@ -21,21 +20,20 @@ def write_folders(
 ) -> None:
     """`write_dataset` fills the folder that it is given."""
     write_dataset(out / repos["dataset"].folder)
-    package = this_package()
-    needs = package.needs("leaderboard")
-    wheel_url = f"{repos['metric'].url}/resolve/main/{package.wheel_name}"
+    wheel_url = f"{repos['metric'].url}/resolve/main/{WHEEL_NAME}"
     render = functools.partial(
         _render,
         repos=repos,
-        wheel=package.wheel_name,
+        wheel=WHEEL_NAME,
         wheel_url=wheel_url,
-        python=f"{sys.version_info.major}.{sys.version_info.minor}",
-        gradio=_gradio_version(needs),
+        python=PYTHON,
+        gradio=gradio_version(),
     )
-    wheel = {package.wheel_name: wheel_bytes(package)}
+    wheel = {WHEEL_NAME: wheel_bytes()}
     script = card_path("metric/metric.py").read_text(encoding="utf-8")
     script = re.sub(r"(?m)(# From: ).*$", lambda found: found[1] + wheel_url, script)
     files = {
+        "dataset": {EVAL_FILE: eval_yaml()},
         "judge": judge_files(),
         "metric": {
             "README.md": render("spaces/metric.md"),
@@ -45,7 +43,7 @@ def write_folders(
         },
     }
     if "board" in repos:
-        app = functools.partial(_gradio_files, package, render)
+        app = functools.partial(_gradio_files, render)
         files["metric"] |= app("metric")
         files["board"] = {"README.md": render("spaces/board.md"), **app("board"), **wheel}
         files |= {role: {"README.md": render(f"{role}.md")} for role in ("submissions", "store")}
@@ -56,31 +54,12 @@ def write_folders(
             write_atomic(out / repos[role].folder / name, data)
 
 
-def _gradio_files(package: Package, render: Callable[..., bytes], role: str) -> dict[str, bytes]:
+def _gradio_files(render: Callable[..., bytes], role: str) -> dict[str, bytes]:
     # A Space installs its requirements before its files are there, so they cannot name the wheel.
-    pins = sorted(_pinned(requirement) for requirement in package.needs("leaderboard"))
     return {
-        "requirements.txt": "".join(f"{pin}\n" for pin in pins).encode(),
+        "requirements.txt": "".join(f"{pin}\n" for pin in space_requirements()).encode(),
         "app.py": render("spaces/app.py.jinja", role=role),
     }
-
-
-def _pinned(requirement: Requirement) -> str:
-    """The publisher's own version, so that a Space rebuilt a year later scores as it does today."""
-    extras = f"[{','.join(sorted(requirement.extras))}]" if requirement.extras else ""
-    version = _usable_version(requirement)
-    return f"{requirement.name}{extras}{f'=={version}' if version else requirement.specifier}"
-
-
-def _usable_version(requirement: Requirement) -> str | None:
-    version = installed_version(requirement.name)
-    return version if version and version in requirement.specifier else None
-
-
-def _gradio_version(needs: list[Requirement]) -> str:
-    gradio = next(requirement for requirement in needs if requirement.name == "gradio")
-    least = next(Version(limit.version) for limit in gradio.specifier if limit.operator == ">=")
-    return _usable_version(gradio) or f"{least.major}.{least.minor}.{least.micro}"
 
 
 def _render(name: str, **facts: object) -> bytes:

@@ -6,6 +6,7 @@ from irg_bench.io.files import card_path
 from irg_bench.judges.official.judge import RELEASES
 
 _METADATA = b"""---
+license: apache-2.0
 base_model: facebook/dinov2-small
 tags: [image-similarity, perceptual-metric, evaluation]
 ---

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from irg_bench.errors import InputError
+from irg_bench.games.registry import GAMES, get_game
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,8 @@ def repositories(owner: str, *, free_plan: bool) -> dict[str, Repository]:
             f"--owner takes a Hub user or organisation, such as my-lab, not {owner!r}."
         )
     base, wheels = f"{owner}/irg-bench", ("*.whl",)
-    data = ("targets/*.parquet", "preferences/*.parquet")
+    configs = [track.config for name in GAMES for track in get_game(name).tracks]
+    data = tuple(f"{config}/*.parquet" for config in (*configs, "preferences"))
     found = {
         "dataset": Repository("dataset", base, replaces=data),
         "judge": Repository("model", f"{base}-judge"),

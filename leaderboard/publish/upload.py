@@ -12,6 +12,7 @@ from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
 from irg_bench.archive.problems import one_line
 from irg_bench.errors import InputError
 from irg_bench.io.secrets import without_secrets
+from leaderboard.publish.benchmark import EVAL_FILE
 from leaderboard.publish.repositories import Repository
 
 _SIGN_IN = "Sign in with `hf auth login`, or set HF_TOKEN."
@@ -62,6 +63,7 @@ def _create(api: HfApi, repo: Repository) -> None:
 
 def _update(api: HfApi, repo: Repository, folder: Path) -> str:
     files = {f.relative_to(folder).as_posix(): f for f in sorted(folder.rglob("*")) if f.is_file()}
+    declaration = files.pop(EVAL_FILE, None)
     before = api.repo_info(repo.id, repo_type=repo.kind).sha
     # The store may hold very many files, and none of them is ours to look at.
     present = api.list_repo_files(repo.id, repo_type=repo.kind) if repo.replaces else []
@@ -70,9 +72,19 @@ def _update(api: HfApi, repo: Repository, folder: Path) -> str:
     steps = [CommitOperationAdd(name, file) for name, file in files.items()]
     steps += [CommitOperationDelete(name) for name in stale]
     commit = api.create_commit(repo.id, steps, repo_type=repo.kind, commit_message="Publish")
-    if commit.oid == before:
-        return "unchanged"
-    return f"updated; removed {', '.join(stale)}" if stale else "updated"
+    notes = [f"removed {', '.join(stale)}"] if stale else []
+    if declaration:
+        # In a commit of its own: the Hub validates it, and a refusal must not cost the data.
+        step = CommitOperationAdd(EVAL_FILE, declaration)
+        try:
+            commit = api.create_commit(
+                repo.id, [step], repo_type=repo.kind, commit_message="Declare the benchmark"
+            )
+        except HfHubHTTPError as error:
+            if error.response.status_code not in (400, 422):
+                raise
+            notes.append(f"{EVAL_FILE} was refused, and is left out")
+    return "; ".join(["unchanged" if commit.oid == before else "updated", *notes])
 
 
 @contextlib.contextmanager

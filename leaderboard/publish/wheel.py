@@ -1,124 +1,112 @@
-"""The running package as a wheel, made from its own files: an installed copy has no sources."""
+"""The running package as a wheel, whether it is a checkout or an installed copy."""
 
-import base64
-import csv
-import hashlib
 import importlib.metadata
-import importlib.util
-import io
+import re
+import shutil
+import subprocess
+import tempfile
 import tomllib
-import zipfile
+import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from hatchling.builders.wheel import WheelBuilder
 from packaging.requirements import Requirement
-from packaging.version import Version
 
-from irg_bench.io.files import card_path
+import irg_bench
+from irg_bench.archive.problems import some
 
-_NAME = "irg-bench"
+NAME = "irg-bench"
+WHEEL_NAME = f"irg_bench-{irg_bench.__version__}-py3-none-any.whl"
 _PACKAGES = ("irg_bench", "dataset_builder", "leaderboard")
+_KIND = re.compile(r"(\.(py|typed|txt|md|json|toml|jinja|html|css|js|parquet|gz|png|svg)|NOTICE)$")
+_ROOT = Path(irg_bench.__file__).parent.parent
 
 
-@dataclass(frozen=True)
-class Package:
-    version: str
-    summary: str
-    python: str
-    extras: tuple[str, ...]
-    #: As in a wheel's metadata: one that an extra brings carries a marker.
-    requires: tuple[str, ...]
-
-    @property
-    def wheel_name(self) -> str:
-        return f"irg_bench-{self.version}-py3-none-any.whl"
-
-    def needs(self, extra: str) -> list[Requirement]:
-        found = map(Requirement, self.requires)
-        return [r for r in found if r.marker is None or r.marker.evaluate({"extra": extra})]
+def project() -> dict[str, Any]:
+    """The `[project]` table that the wheel is built from."""
+    table = _checkout() or _installed()
+    kept = ("description", "requires-python", "license", "dependencies", "optional-dependencies")
+    return {
+        "name": NAME,
+        "version": irg_bench.__version__,
+        **{key: table[key] for key in (*kept, "scripts", "entry-points") if table.get(key)},
+    }
 
 
-def this_package() -> Package:
-    # An editable install's metadata dates from the day on which it was installed.
-    checkout = _folder("irg_bench").parent / "pyproject.toml"
-    project = tomllib.loads(checkout.read_text("utf-8")).get("project") if checkout.exists() else {}
-    if project and project.get("name") == _NAME:
-        extras = project["optional-dependencies"]
-        requires = [f"{r}; extra == '{extra}'" for extra in extras for r in extras[extra]]
-        about = project["version"], project["description"], project["requires-python"]
-        return Package(*about, tuple(extras), (*project["dependencies"], *requires))
-    stated = importlib.metadata.metadata(_NAME)
-    return Package(
-        stated["Version"],
-        stated["Summary"],
-        stated["Requires-Python"],
-        tuple(stated.get_all("Provides-Extra", [])),
-        tuple(stated.get_all("Requires-Dist", [])),
-    )
-
-
-def installed_version(name: str) -> str | None:
-    """As an index knows it: without "+cpu", and None for a nightly build or if it is absent."""
-    try:
-        version = Version(importlib.metadata.version(name))
-    except importlib.metadata.PackageNotFoundError:
-        return None
-    return None if version.is_prerelease else version.public
-
-
-def wheel_bytes(package: Package) -> bytes:
+def wheel_bytes() -> bytes:
     """The same files give the same bytes, so that publishing twice restarts no Space."""
-    info = f"irg_bench-{package.version}.dist-info"
-    metadata = [
-        "Metadata-Version: 2.1",
-        f"Name: {_NAME}",
-        f"Version: {package.version}",
-        f"Summary: {package.summary}",
-        f"Requires-Python: {package.python}",
-        *(f"Provides-Extra: {extra}" for extra in package.extras),
-        *(f"Requires-Dist: {requirement}" for requirement in package.requires),
-    ]
-    wheel = ["Wheel-Version: 1.0", "Generator: irg", "Root-Is-Purelib: true", "Tag: py3-none-any"]
-    files = dict(sorted(_files()))
-    for name, lines in (
-        ("METADATA", metadata),
-        ("WHEEL", wheel),
-        ("entry_points.txt", ["[console_scripts]", "irg = irg_bench.cli:main"]),
-    ):
-        files[f"{info}/{name}"] = "".join(f"{line}\n" for line in lines).encode()
-    record = io.StringIO()
-    rows = [(name, _checksum(data), len(data)) for name, data in files.items()]
-    csv.writer(record, lineterminator="\n").writerows([*rows, (f"{info}/RECORD", "", "")])
-    files[f"{info}/RECORD"] = record.getvalue().encode()
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for name, data in files.items():
-            member = zipfile.ZipInfo(name)
-            member.external_attr = 0o100644 << 16
-            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
-    return packed.getvalue()
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, file in _files():
+            Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, Path(scratch, name))
+        build = {"targets": {"wheel": {"packages": list(_PACKAGES)}}}
+        config = {"project": project(), "tool": {"hatch": {"build": build}}}
+        [wheel] = WheelBuilder(scratch, config=config).build(versions=["standard"])
+        return Path(wheel).read_bytes()
 
 
-def _files() -> Iterator[tuple[str, bytes]]:
-    places = {name: _folder(name) for name in _PACKAGES}
-    if not (cards := card_path("")).is_relative_to(places["irg_bench"]):
-        places["irg_bench/cards"] = cards
-    for prefix, folder in places.items():
-        for file in folder.rglob("*"):
-            inside = file.relative_to(folder)
-            litter = any(part.startswith(".") or part == "__pycache__" for part in inside.parts)
-            # `evaluate` leaves a lock beside the script that it loads.
-            if file.is_file() and not litter and not file.name.endswith(("~", ".lock")):
-                yield f"{prefix}/{inside.as_posix()}", file.read_bytes()
+def _checkout() -> dict[str, Any] | None:
+    # An editable install's metadata dates from the day on which it was installed.
+    file = _ROOT / "pyproject.toml"
+    table = tomllib.loads(file.read_text("utf-8")).get("project", {}) if file.exists() else {}
+    return table if table.get("name") == NAME else None
 
 
-def _folder(package: str) -> Path:
-    spec = importlib.util.find_spec(package)
-    if spec is None or spec.origin is None:
-        raise ModuleNotFoundError(f"{package} is missing. Install irg-bench again.")
-    return Path(spec.origin).parent
+def _installed() -> dict[str, Any]:
+    installed = importlib.metadata.distribution(NAME)
+    stated, points = installed.metadata, installed.entry_points
+    needs: dict[str, list[str]] = {e: [] for e in ["", *stated.get_all("Provides-Extra", [])]}
+    for need in map(Requirement, installed.requires or ()):
+        marker, need.marker = need.marker, None
+        extra = next(extra for extra in needs if not marker or marker.evaluate({"extra": extra}))
+        needs[extra].append(str(need))
+    groups = {g: {p.name: p.value for p in points.select(group=g)} for g in sorted(points.groups)}
+    return {
+        "description": stated["Summary"],
+        "requires-python": stated["Requires-Python"],
+        "license": stated["License-Expression"],
+        "dependencies": needs.pop(""),
+        "optional-dependencies": needs,
+        "scripts": groups.pop("console_scripts"),
+        "entry-points": groups,
+    }
 
 
-def _checksum(data: bytes) -> str:
-    return "sha256=" + base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
+def _files() -> Iterator[tuple[str, Path]]:
+    """Each file of the package, by its place in the wheel. Stray files beside them stay behind."""
+    recorded = importlib.metadata.files
+    for name in _tracked() if _checkout() else [file.as_posix() for file in recorded(NAME) or ()]:
+        place = f"irg_bench/{name}" if name.startswith("cards/") else name
+        if not (_ROOT / name).is_file():
+            continue
+        if name == "LICENSE" or name.endswith(".dist-info/licenses/LICENSE"):
+            yield "LICENSE", _ROOT / name
+        elif place.partition("/")[0] in _PACKAGES:
+            yield place, _ROOT / name
+
+
+def _tracked() -> list[str]:
+    def git(*options: str) -> list[str]:
+        command = ["git", "ls-files", "-z", *options, "--", *_PACKAGES, "cards", "LICENSE"]
+        return subprocess.check_output(command, cwd=_ROOT, encoding="utf-8").split("\0")[:-1]
+
+    try:
+        tracked, others = git(), git("--others", "--exclude-standard")
+    except (OSError, subprocess.CalledProcessError):
+        tracked = []
+    if not tracked:
+        warnings.warn(
+            f"{_ROOT} is not a git clone, so every source and data file in its packages is "
+            "published. To leave out stray ones, publish from a clone or an installed copy.",
+            stacklevel=1,
+        )
+        files = (file for name in (*_PACKAGES, "cards") for file in (_ROOT / name).rglob("[!.]*"))
+        return [
+            "LICENSE",
+            *(f.relative_to(_ROOT).as_posix() for f in files if _KIND.search(f.name)),
+        ]
+    if others:
+        warnings.warn(f"Not published, as git does not track them: {some(others)}.", stacklevel=1)
+    return tracked

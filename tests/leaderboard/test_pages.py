@@ -333,4 +333,4 @@ def test_a_space_needs_sign_in_to_submit_and_to_vote(page, board, maker):
         page.goto(f"{url}/submit")
         upload(page, maker.seeded(2))
         toys.wait_until(lambda: len(board.standings().rows) == 2, 60)
-    assert {row.entry.user for row in board.standings().rows.values()} == {"ann", "bob"}
+    assert {row.entry.user for row in board.standings().rows.values()} == {"Ann", "bob"}

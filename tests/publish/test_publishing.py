@@ -3,14 +3,18 @@ import zipfile
 import datasets
 import pyarrow.parquet as pq
 import pytest
+import yaml
 from huggingface_hub import DatasetCard, ModelCard, SpaceCard
 from packaging.requirements import Requirement
 
 import irg_bench
 from irg_bench.judges import get_judge
 from irg_bench.targets import load_targets
+from leaderboard.publish import requirements, wheel
 from tests import toys
 from tests.preferences.voters import separate_triplets
+
+pytestmark = pytest.mark.slow
 
 BOARD = "lab/irg-bench-leaderboard"
 
@@ -18,7 +22,8 @@ BOARD = "lab/irg-bench-leaderboard"
 @pytest.fixture(autouse=True)
 def small_wheel(monkeypatch):
     """The real one, which test_spaces.py installs, takes most of a publication's time."""
-    monkeypatch.setattr("leaderboard.publish.wheel._files", lambda: [("irg_bench/x.py", b"")])
+    monkeypatch.setattr(wheel, "_files", lambda: [("irg_bench/x.py", irg_bench.__file__)])
+    monkeypatch.setattr(requirements, "check_resolves", lambda needs: None)
     monkeypatch.delenv("IRG_BOARD_TOKEN", raising=False)
 
 
@@ -128,13 +133,36 @@ def test_an_update_removes_old_wheels_and_data_and_nothing_else(hub, publish):
         "datasets/irg-bench/NOTES.md",
     }
     stale = {"datasets/irg-bench/targets/old.parquet", "spaces/irg-bench/irg_bench-0.0.1.whl"}
+    stale |= {
+        f"datasets/irg-bench/{c}/old.parquet" for c in ("structures", "grounding", "frontier")
+    }
     for place in kept | stale | {"spaces/irg-bench/app.py"}:
         kind, name, path = place.split("/", 2)
         where = {"repo_id": f"lab/{name}", "repo_type": kind[:-1], "path_in_repo": path}
         hub.api("ada").upload_file(path_or_fileobj=b"old", **where)
 
-    assert "removed targets/old.parquet" in publish().stdout
+    assert "structures/old.parquet, targets/old.parquet" in publish().stdout
     assert uploaded(hub) == before | dict.fromkeys(kept, b"old")
+
+
+def test_the_benchmark_is_declared_and_a_refusal_of_that_costs_nothing_else(hub, publish):
+    hub.fault = lambda r: r.route == "commit" and b"Declare the benchmark" in r.body and 400
+    refused = publish("--free-plan")
+    assert refused.exit_code == 0 and "eval.yaml was refused" in refused.stdout
+    assert "allow-listed" in refused.stdout
+    hub.fault = lambda request: None
+    publish("--free-plan")
+
+    files = hub.repo("dataset", "lab/irg-bench").files
+    tasks = {task.pop("id"): task for task in yaml.safe_load(files["eval.yaml"])["tasks"]}
+    assert list(tasks) == [
+        "reconstruction-standard",
+        "reconstruction-frontier",
+        "structures-standard",
+        "grounding-standard",
+    ]
+    for task in tasks.values():
+        assert any(name.startswith("{config}/{split}".format(**task)) for name in files)
 
 
 def test_the_board_gets_only_the_token_that_is_meant_for_it(hub, publish, monkeypatch):
@@ -156,8 +184,8 @@ def test_a_free_account_is_told_what_it_can_publish(hub, publish, tmp_path):
     space = hub.repo("space", "bob/irg-bench")
     assert (space.sdk, len(hub.repos)) == ("static", 3)
     assert {"index.html", "irg-bench.py"} < space.files.keys()
-    wheel = space.files["irg-bench.py"].decode().split("# From: ")[1].split()[0]
-    (tmp_path / "wheel").write_bytes(space.files[wheel.rpartition("/resolve/main/")[2]])
+    address = space.files["irg-bench.py"].decode().split("# From: ")[1].split()[0]
+    (tmp_path / "wheel").write_bytes(space.files[address.rpartition("/resolve/main/")[2]])
     assert zipfile.is_zipfile(tmp_path / "wheel")
 
 

@@ -14,6 +14,8 @@ from tests.archive.drafts import Draft
 from tests.publish.spaces import page, running, space_variables
 from tests.test_install import call
 
+pytestmark = pytest.mark.slow
+
 # Without `site`, Python reads no .pth file, so it cannot find an editable install of the checkout.
 PYTHON = (sys.executable, "-S")
 LIBRARIES = sysconfig.get_path("purelib")
@@ -35,6 +37,7 @@ def test_the_wheel_installs_and_that_copy_publishes_the_same_files(published, tm
     site, again = tmp_path / "site", tmp_path / "again"
     options = ("--no-deps", "--no-index", "--no-compile", "--target", site)
     call(sys.executable, "-m", "pip", "install", *options, *published.glob("irg-bench/*.whl"))
+    (site / "leaderboard" / "keys.py").write_text("stray")
     there = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": f"{site}{os.pathsep}{LIBRARIES}"}}
     irg = (*PYTHON, site / "bin" / "irg")
 
