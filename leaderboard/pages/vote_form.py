@@ -37,19 +37,21 @@ def build(blocks: gr.Blocks, board: Board) -> None:
     fragment(views.render("notice.html", text=votes.CONSENT, quiet=True))
     visitor = Visitor(board.on_space)
 
-    def offer(user: str, remark: str = "") -> tuple[Any, ...]:
+    def offer(user: str) -> tuple[Any, ...]:
         try:
             if not user or (drawn := votes.next_trial(board, user)) is None:
                 raise InputError(_NO_PAIR if user else visitor.missing)
+            return show(user, drawn)
         except InputError as error:
-            return views.notice(f"{remark} {error}"), None, "", gr.update(visible=False)
+            return views.notice(str(error)), None, "", gr.update(visible=False)
+
+    def show(user: str, drawn: votes.Trial) -> tuple[Any, ...]:
         pair = drawn.pair
         left, right = (pair.a, pair.b) if drawn.left == "a" else (pair.b, pair.a)
         hashes = pair.target, str(left.image), str(right.image)
         html = views.render(
             "vote.html",
             sources=[views.data_uri(drawn.pictures[hash]) for hash in hashes],
-            remark=remark,
             count=len(votes.votes_by(board, user)),
             credit=drawn.credit,
         )
@@ -61,19 +63,22 @@ def build(blocks: gr.Blocks, board: Board) -> None:
 
     def choose(side: Side, user: str, drawn: votes.Trial | None, id: str) -> Any:
         if drawn is None:  # the server has restarted, or forgotten this page
-            return offer(user, "That click was not counted: the pair had expired.")
-        if id != drawn.id:
-            return _not_counted("That pair had been answered already.")
-        if time.monotonic() - drawn.shown < _LEAST_SECONDS:
-            return _not_counted("It came too soon after the new pair. Look, and choose again.")
-        if not user:
-            return _not_counted(visitor.missing)
+            _not_counted("The pair had expired.")
+            return offer(user)
         try:
+            if not user:
+                raise InputError(visitor.missing)
+            if id != drawn.id:
+                again = show(user, drawn)
+                _not_counted("That pair had been answered already.")
+                return again
+            if time.monotonic() - drawn.shown < _LEAST_SECONDS:
+                raise InputError("It came too soon after the new pair. Look, and choose again.")
             votes.cast(board, drawn, user, side)
-        except votes.NotCounted as error:
-            return offer(user, f"That click was not counted. {error}")
         except (InputError, NotStored) as error:
-            return _not_counted(str(error))
+            _not_counted(str(error))
+            if not isinstance(error, votes.NotCounted):
+                return gr.skip()  # the same pair can be answered again
         return offer(user)
 
     outputs = [shown, trial, seen, choices]
@@ -84,7 +89,5 @@ def build(blocks: gr.Blocks, board: Board) -> None:
         button.click(handler, inputs, outputs, trigger_mode="multiple", **QUIET)
 
 
-def _not_counted(reason: str) -> Any:
-    """Say so in a toast, and keep the pair."""
+def _not_counted(reason: str) -> None:
     gr.Warning(escape(reason), title="That click was not counted")
-    return gr.skip()

@@ -11,7 +11,7 @@
   function setAddress(query) {
     const kept = new URLSearchParams(query);
     for (const [name, value] of address()) if (name.startsWith("__")) kept.set(name, value); // Gradio's theme
-    history.replaceState(history.state, "", String(kept) ? `?${kept}` : location.pathname);
+    history.replaceState(history.state, "", location.pathname + (String(kept) && `?${kept}`));
   }
 
   class View extends HTMLElement {
