@@ -1,8 +1,7 @@
 """The Vote page. Every click either stores a vote or says why it did not."""
 
 import functools
-import time
-from html import escape
+import secrets
 from typing import Any
 
 import gradio as gr
@@ -10,14 +9,13 @@ import gradio as gr
 from irg_bench.errors import InputError
 from irg_bench.people.voting.booth import Side
 from leaderboard import votes
-from leaderboard.board import Board
+from leaderboard.board import Board, TryLater
 from leaderboard.pages import views
 from leaderboard.pages.widgets import QUIET, Visitor, fragment
 from leaderboard.store import NotStored
 
-#: A double click must not answer the next pair unseen.
-_LEAST_SECONDS = 0.5
 _SIDES: dict[Side, str] = {"left": "Left", "tie": "Tie", "right": "Right"}
+_NOT_COUNTED = "Your last click was not counted."
 _NO_PAIR = (
     "There is no pair for you now. Pairs come from ranked entries that are not your own, and you "
     "see each pair once."
@@ -34,18 +32,19 @@ def build(blocks: gr.Blocks, board: Board) -> None:
             )
             for side, label in _SIDES.items()
         }
+    fragment('<div class="irg"><p class="notice" id="irg-uncounted" role="alert"></p></div>')
     fragment(views.render("notice.html", text=votes.CONSENT, quiet=True))
     visitor = Visitor(board.on_space)
 
-    def offer(user: str) -> tuple[Any, ...]:
+    def offer(user: str, remark: str = "") -> tuple[Any, ...]:
         try:
             if not user or (drawn := votes.next_trial(board, user)) is None:
                 raise InputError(_NO_PAIR if user else visitor.missing)
-            return show(user, drawn)
+            return show(user, drawn, remark)
         except InputError as error:
-            return views.notice(str(error)), None, "", gr.update(visible=False)
+            return views.notice(f"{remark} {error}"), None, "", gr.update(visible=False)
 
-    def show(user: str, drawn: votes.Trial) -> tuple[Any, ...]:
+    def show(user: str, drawn: votes.Trial, remark: str) -> tuple[Any, ...]:
         pair = drawn.pair
         left, right = (pair.a, pair.b) if drawn.left == "a" else (pair.b, pair.a)
         hashes = pair.target, str(left.image), str(right.image)
@@ -54,6 +53,8 @@ def build(blocks: gr.Blocks, board: Board) -> None:
             sources=[views.data_uri(drawn.pictures[hash]) for hash in hashes],
             count=len(votes.votes_by(board, user)),
             credit=drawn.credit,
+            remark=remark,
+            answer=secrets.token_hex(4),  # tells board.js that the server has answered
         )
         return html, drawn, drawn.id, gr.update(visible=True)
 
@@ -62,23 +63,16 @@ def build(blocks: gr.Blocks, board: Board) -> None:
         return gr.skip() if drawn else offer(user)
 
     def choose(side: Side, user: str, drawn: votes.Trial | None, id: str) -> Any:
-        if drawn is None:  # the server has restarted, or forgotten this page
-            _not_counted("The pair had expired.")
-            return offer(user)
+        if drawn is None or not user:  # the server may have restarted, or forgotten this page
+            return offer(user, _NOT_COUNTED)
+        if id != drawn.id:
+            return offer(user, f"{_NOT_COUNTED} That pair had been answered already.")
         try:
-            if not user:
-                raise InputError(visitor.missing)
-            if id != drawn.id:
-                again = show(user, drawn)
-                _not_counted("That pair had been answered already.")
-                return again
-            if time.monotonic() - drawn.shown < _LEAST_SECONDS:
-                raise InputError("It came too soon after the new pair. Look, and choose again.")
             votes.cast(board, drawn, user, side)
-        except (InputError, NotStored) as error:
-            _not_counted(str(error))
-            if not isinstance(error, votes.NotCounted):
-                return gr.skip()  # the same pair can be answered again
+        except (NotStored, TryLater) as error:
+            return show(user, drawn, f"{_NOT_COUNTED} {error}")
+        except InputError as error:
+            return offer(user, f"{_NOT_COUNTED} {error}")
         return offer(user)
 
     outputs = [shown, trial, seen, choices]
@@ -87,7 +81,3 @@ def build(blocks: gr.Blocks, board: Board) -> None:
         handler = visitor.calling(functools.partial(choose, side))
         inputs = [*visitor.inputs, trial, seen]
         button.click(handler, inputs, outputs, trigger_mode="multiple", **QUIET)
-
-
-def _not_counted(reason: str) -> None:
-    gr.Warning(escape(reason), title="That click was not counted")

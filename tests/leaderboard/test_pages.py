@@ -243,7 +243,7 @@ def test_a_click_on_vote_is_stored_or_says_why_not(page, site):
 
     page.wait_for_timeout(600)
     page.get_by_role("button", name="Right").dblclick()
-    expect(page.get_by_text("That click was not counted").first).to_be_visible()
+    expect(page.get_by_text("Your last click was not counted").first).to_be_visible()
     expect(page.locator(".irg-vote")).to_contain_text("Your votes so far: 2")
     assert len(votes.votes_by(board, "dee")) == 2
 

@@ -119,6 +119,25 @@
     body.append(...[...body.rows].sort((a, b) => compare(value(a), value(b)) * (rising ? 1 : -1)));
   }
 
+  // A double click must not answer the next pair unseen. Only the browser knows what was on show.
+  const LEAST_LOOK_MS = 500;
+  const LONGEST_WAIT_MS = 15000;
+  let pairShown = 0;
+  let lastVote = {};
+  document.addEventListener("load", ({ target }) => {
+    if (target.closest?.(".irg-vote")) pairShown = performance.now();
+  }, true);
+  document.addEventListener("click", (event) => {
+    if (!event.target.closest(".irg-choices button")) return;
+    const [now, answer] = [performance.now(), document.querySelector(".irg-vote")?.dataset.answer];
+    const waiting = answer === lastVote.answer && now - lastVote.time < LONGEST_WAIT_MS;
+    const reason = waiting ? "the one before it was still being saved."
+      : now - pairShown < LEAST_LOOK_MS ? "the pair had only just appeared. Look, and choose again." : "";
+    document.querySelector("#irg-uncounted").textContent = reason && `Your last click was not counted: ${reason}`;
+    if (reason) event.stopPropagation();
+    else lastVote = { answer, time: now };
+  }, true);
+
   document.addEventListener("input", ({ target }) => {
     if (target.closest(".irg-menus")) choose(target.closest("irg-view"));
     else if (target.closest(".irg-ranking")) remember(target.closest(".irg-ranking"));
