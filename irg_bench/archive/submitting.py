@@ -10,7 +10,6 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import httpx2
 from huggingface_hub import HfApi, get_token
@@ -24,6 +23,7 @@ from huggingface_hub.errors import (
 from irg_bench.archive import Refused
 from irg_bench.archive.problems import one_line
 from irg_bench.errors import InputError
+from irg_bench.io import proxies
 from irg_bench.io.secrets import without_secrets
 
 _REPO = r"\w[\w.-]*/\w[\w.-]*"
@@ -93,14 +93,14 @@ class Board:
         try:
             with (
                 file.open("rb") as content,
+                httpx2.Client(transport=proxies.Transport()) as client,
                 # Redirects are not followed: the archive and the token go where the user said.
-                httpx2.stream(
+                client.stream(
                     "POST",
                     f"{self.url}/api/submissions",
                     content=content,
                     headers=headers,
                     timeout=_TIMEOUT,
-                    trust_env=not _is_loopback(urlsplit(self.url).hostname or ""),
                 ) as response,
             ):
                 body = b""
@@ -147,6 +147,7 @@ class SubmissionsDataset:
             raise ConnectionError(f"The Hub did not confirm ({reason}). {_AGAIN}") from None
 
     def _propose(self, file: Path, content_id: str) -> Receipt:
+        proxies.use_for_hub()
         api, path = HfApi(), f"submissions/{content_id}.zip"
         # The title holds no name, since the Hub would read markup in it.
         title = f"Submission {content_id}"

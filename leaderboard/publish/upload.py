@@ -11,6 +11,7 @@ from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
 
 from irg_bench.archive.problems import one_line
 from irg_bench.errors import InputError
+from irg_bench.io import proxies
 from irg_bench.io.secrets import without_secrets
 from leaderboard.publish.benchmark import EVAL_FILE
 from leaderboard.publish.repositories import Repository
@@ -22,6 +23,7 @@ def sign_in(owner: str) -> HfApi:
     """Refuses, before anything is built, an account that cannot publish as `owner`."""
     if not get_token():
         raise InputError(f"Publishing needs a Hugging Face account. {_SIGN_IN}")
+    proxies.use_for_hub()
     api = HfApi()
     with _explained("check your account"):
         account = api.whoami()
