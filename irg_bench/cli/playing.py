@@ -11,6 +11,7 @@ import typer
 from irg_bench.errors import InputError
 from irg_bench.io.progress import Progress
 from irg_bench.io.terminal import printable
+from irg_bench.players.limits import Gate, Spent
 from irg_bench.report.table import print_plans, print_scores
 from irg_bench.runs.config import read_config
 from irg_bench.runs.folder import RunFolder
@@ -25,10 +26,12 @@ def play_and_report(
     common, cells = read_config(config, flags)
     limits = Limits(common.concurrency, common.max_calls, common.max_cost, common.cluster)
     grid = make_grid(common, cells)
+    progress = Progress(warnings_only=quiet)
+    judge_gate = Gate(limits.max_calls, limits.max_cost, progress.say)
     if common.judge:
         from irg_bench.judges import get_judge
 
-        get_judge(common.judge)  # a wrong name is refused before any call is paid for
+        get_judge(common.judge, judge_gate)  # a wrong one is refused before any call is paid for
     if dry:
         plans = [grid.plan(cell) for cell in cells]
         for plan in plans:
@@ -38,7 +41,6 @@ def play_and_report(
     if not common.out:
         raise InputError("Say where the run goes, with --out DIR.")
     out, is_grid = Path(common.out).expanduser().absolute(), bool(cells[0].name)
-    progress = Progress(warnings_only=quiet)
     try:
         if is_grid:
             folders, stopped = play_grid(grid, out, limits, progress)
@@ -47,9 +49,9 @@ def play_and_report(
             folders = [folder]
         if stopped:
             _leave_undone(f"Stopped. {stopped}")
-        judged = not score or _score_and_report(
-            folders, out if is_grid else None, common.judge, progress
-        )
+        if score and common.judge:
+            judge_gate.elsewhere = sum(grid.spent(out).values(), Spent())
+        judged = not score or _score_and_report(folders, out, common.judge, judge_gate, progress)
     except KeyboardInterrupt:
         _leave_undone("Interrupted.")
     if errors := sum(not log.finished for folder in folders for log in folder.logs()):
@@ -64,14 +66,20 @@ def play_and_report(
 
 
 def _score_and_report(
-    folders: Sequence[RunFolder], grid: Path | None, judge_name: str | None, progress: Progress
+    folders: Sequence[RunFolder], out: Path, judge_name: str | None, gate: Gate, progress: Progress
 ) -> bool:
-    """Returns whether everything was scored."""
+    """Return whether everything was scored. A paid judge shares the run's limits."""
     from irg_bench.judges import DEFAULT_JUDGE, get_judge
+    from irg_bench.judges.cache import VerdictLog
+    from irg_bench.judges.standard.vlm import VlmJudge
     from irg_bench.report.page import write_report
     from irg_bench.scoring.run import score_run
 
-    judge, whole = get_judge(judge_name or DEFAULT_JUDGE), True
+    judge, whole = get_judge(judge_name or DEFAULT_JUDGE, gate), True
+    if isinstance(judge, VlmJudge):
+        for folder in folders:
+            for call in VerdictLog(judge, folder.scores_path).read():
+                gate.count("judge", call.get("cost"))
     for folder in folders:
         try:
             scores = score_run(folder, judge, progress)
@@ -79,16 +87,16 @@ def _score_and_report(
             print(f"The episodes are saved, but the judge did not start. {error}", file=sys.stderr)
             return False
         whole = whole and not scores.summary["problems"]
-        if grid and folders[1:]:
+        if folders[1:]:
             write_report(folder, scores)
         else:
             print_scores(folder, scores.summary)
             print(f"Report: {write_report(folder, scores).absolute()}")
-    if grid and folders[1:]:
+    if folders[1:]:
         from irg_bench.compare import write_comparison
 
         write_comparison(
-            [folder.path for folder in folders], grid / "compare.html", progress, judge_name
+            [folder.path for folder in folders], out / "compare.html", progress, judge_name, gate
         )
     return whole
 

@@ -33,6 +33,9 @@ class Spent:
     calls: int = 0
     dollars: float = 0.0
 
+    def __add__(self, other: "Spent") -> "Spent":
+        return Spent(self.calls + other.calls, self.dollars + other.dollars)
+
 
 @dataclass(frozen=True)
 class Attempt:
@@ -91,7 +94,7 @@ class Gate:
         check_limits(max_calls, max_cost)
         self._max_calls, self._max_cost = max_calls, max_cost
         self.say = say
-        self._elsewhere = elsewhere or Spent()
+        self.elsewhere = elsewhere or Spent()
         self._changed = threading.Condition()
         self._closed = threading.Event()
         self._reserved: list[float] = []
@@ -170,22 +173,14 @@ class Gate:
         if crashes:
             raise crashes[0]
 
-    def call(
-        self,
-        role: str,
-        player: Player,
-        request: Request,
-        keep: Keep,
-        check: Callable[[Reply], None] = lambda reply: None,
-    ) -> Reply:
+    def call(self, role: str, player: Player, request: Request, keep: Keep) -> Reply:
         """Return the player's reply, after any retries. Every attempt is passed to `keep`.
 
-        `check` may reject a reply by raising `CallFailed` or `TryAgain`.
         Raises `CallFailed` if this call failed, and `Stopped` if the gate is closed.
         """
         try:
             reply = player.retrying(
-                lambda: self._attempt(role, player, request, keep, check),
+                lambda: self._attempt(role, player, request, keep),
                 lambda message: self.say(f"{role.capitalize()}: {message}"),
                 self.sleep,
             )
@@ -195,24 +190,16 @@ class Gate:
         self._failures[role] = 0
         return reply
 
-    def _attempt(
-        self,
-        role: str,
-        player: Player,
-        request: Request,
-        keep: Keep,
-        check: Callable[[Reply], None],
-    ) -> Reply:
+    def _attempt(self, role: str, player: Player, request: Request, keep: Keep) -> Reply:
         with self._reserving(role, player, request):
-            started, reply = time.monotonic(), None
+            started = time.monotonic()
             try:
                 reply = player.attempt(request)
-                check(reply)
             except CallFailed as error:
                 stopping = self._closed.is_set()
                 if isinstance(error, StopRun):  # before this call's place goes to another
                     self._failed(role, error)
-                self._record(role, player, reply or error.billed, error, started, keep)
+                self._record(role, player, error.billed, error, started, keep)
                 if stopping and isinstance(error, StopRun):
                     raise Stopped from error
                 raise
@@ -230,7 +217,7 @@ class Gate:
     ) -> None:
         cost = None
         if reply is not None:
-            answered = bool(reply.text or reply.image or (error and error.billed))
+            answered = bool(reply.text or reply.image or error)
             self.count(role, cost := player.cost(reply.usage, answered=answered))
         keep(Attempt(reply, error, cost, time.monotonic() - started))
 
@@ -273,7 +260,7 @@ class Gate:
         return self._highest_cost.get(role) or self._highest_bound[role]
 
     def _obstacle(self, role: str, player: Player) -> str | None:
-        calls = self.calls + self._elsewhere.calls
+        calls = self.calls + self.elsewhere.calls
         if self._max_calls is not None and calls + len(self._reserved) >= self._max_calls:
             return (
                 f"{calls} calls are made, and --max-calls is {self._max_calls}. Raise it to go on."
@@ -285,7 +272,7 @@ class Gate:
                 f"The {role} does not report what it uses, so --max-cost cannot be kept. "
                 "Use --max-calls in its place."
             )
-        spent = self.spent + self._elsewhere.dollars
+        spent = self.spent + self.elsewhere.dollars
         left = self._max_cost - spent - sum(self._reserved)
         # The margin keeps ten calls of $0.10 within a limit of $1.
         if left > 1e-9 and left + 1e-9 >= self._highest_cost.get(role, 0):

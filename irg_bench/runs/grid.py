@@ -32,6 +32,14 @@ class Grid:
     #: A cell's plan, with players that have loaded nothing yet.
     plan: Callable[[Cell], Plan]
 
+    def spent(self, out: Path) -> dict[str, Spent]:
+        """What each run in `out` has used, whether or not it is in this grid."""
+        cells = {cell.name: cell for cell in self.cells if (out / cell.name / MANIFEST).exists()}
+        return {
+            name: _spent(out / name, self.plan(cells[name]).players if name in cells else {})
+            for name in {*cells, *(file.parent.name for file in out.glob(f"*/{MANIFEST}"))}
+        }
+
 
 def make_grid(common: Common, cells: Sequence[Cell]) -> Grid:
     game = load_game(common.game)
@@ -61,21 +69,19 @@ def play_grid(
 ) -> tuple[list[RunFolder], str | None]:
     """Returns the runs that were started, and why the grid stopped if it stopped early."""
     with writer.locked_grid(out):
+        for cell in grid.cells:
+            writer.recover(out / cell.name)
         identities = _check(grid, out, limits, progress)
-        spent = {path.name: _spent(path, {}) for path in _runs_in(out)}
+        spent = grid.spent(out)
         if others := sorted(spent.keys() - {cell.name for cell in grid.cells}):
             progress.say(
                 f"{len(others)} run(s) in {out}, such as {others[0]}, are not in this grid. "
                 "They are left alone, and count towards the limits."
             )
-        for cell in grid.cells:
-            if cell.name in spent:
-                spent[cell.name] = _spent(out / cell.name, grid.plan(cell).players)
         folders, failed = [], 0
         for number, (cell, plan) in enumerate(_sharing_players(grid, identities), 1):
             progress.say(f"Run {number} of {len(grid.cells)}: {cell.name}")
-            elsewhere = [used for name, used in spent.items() if name != cell.name]
-            before = Spent(sum(s.calls for s in elsewhere), sum(s.dollars for s in elsewhere))
+            before = sum((used for name, used in spent.items() if name != cell.name), Spent())
             expected = {role: identities[role, spec] for role, spec in cell.players.items()}
             folder, stopped = start(plan, out / cell.name, limits, progress, before, expected)
             folders.append(folder)
@@ -129,10 +135,6 @@ def _sharing_players(
             for key in cell.players.items()
         }
         yield cell, replace(plan, players={role: player for (role, _), player in held.items()})
-
-
-def _runs_in(out: Path) -> list[Path]:
-    return sorted(file.parent for file in out.glob(f"*/{MANIFEST}"))
 
 
 def _spent(path: Path, players: Mapping[str, Player]) -> Spent:

@@ -183,3 +183,31 @@ def test_episodes_run_together_and_each_player_keeps_its_own_limit(tmp_path):
         run = toys.play(tmp_path, describe, generator, concurrency=4, max_turns=1)
     assert all(episode.finished for episode in run.episodes)
     assert max(most) <= 2
+
+
+def test_the_cost_limit_covers_a_paid_judge_over_restarts(tmp_path, irg):
+    with OpenAIServer(lambda call: '{"differences": "None.", "score": 90}') as server:
+        command = [
+            *("run", "--out", tmp_path / "run", "--targets", toys.target_folder(tmp_path)),
+            *("--describer", spec(server), "--generator", "blank", "--max-turns", 1),
+            *("--judge", f"vlm:{spec(server)}", "--max-cost"),
+        ]
+        for _ in range(2):
+            assert (irg(*command, 1.5).exit_code, len(server.paid)) == (1, 4 + 2)
+        assert (irg(*command, 2).exit_code, len(server.paid)) == (0, 4 + 4)
+
+
+def test_errors_that_are_billed_count_towards_both_limits(tmp_path):
+    with OpenAIServer(lambda call: Say("", finish="error")) as server:
+        describer = spec(server, f"{PRICED},retry.wait=0")
+        assert "--max-calls" in toys.play(tmp_path, describer, max_calls=3).stopped
+        assert len(server.paid) == 3
+        assert "--max-cost" in toys.play(tmp_path, describer, max_cost=1).stopped
+        assert len(server.paid) == 4
+
+
+def test_a_gateway_on_localhost_needs_a_price_under_a_cost_limit(tmp_path):
+    with OpenAIServer() as server:
+        with pytest.raises(InputError, match="add price=0"):
+            toys.play(tmp_path, spec(server, "timeout=30"), max_cost=1)
+        assert toys.play(tmp_path, spec(server, "price=0"), max_cost=0).stopped is None

@@ -211,3 +211,19 @@ def test_a_deleted_rendering_gets_advice_that_works(tmp_path):
     assert "delete episodes/00000.jsonl" in toys.play(tmp_path, limit=1).episodes[0].reason
     (run.path / "episodes" / "00000.jsonl").unlink()
     assert toys.play(tmp_path, limit=1).episodes[0].finished
+
+
+def test_edited_code_is_refused_with_advice_that_works(tmp_path):
+    def describe(request):
+        return "A cat."
+
+    run = toys.play(tmp_path, describe, max_calls=3)
+
+    def describe(request):  # noqa: F811
+        return "A dog."
+
+    with pytest.raises(InputError, match=r"(?s)describer version was code-.*\.version = "):
+        toys.play(tmp_path, describe)
+    stored = json.loads((run.path / "run.json").read_text())["players"]["describer"]
+    describe.version = stored["version"]
+    assert toys.play(tmp_path, describe).stopped is None
