@@ -1,6 +1,7 @@
 """Real processes that are killed, interrupted, doubled or short of disk."""
 
 import errno
+import io
 import os
 import random
 import resource
@@ -8,15 +9,19 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections import Counter
 
 import pytest
+from PIL import Image
 
 import irg_bench
 from tests import toys
 from tests.conftest import ROOT
-from tests.servers.loopback import Cut, Fault, Hang
-from tests.servers.openai import OpenAIServer
+from tests.servers.loopback import Cut, Fault, Hang, Say
+from tests.servers.openai import OpenAIServer, error
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -82,6 +87,63 @@ def test_140_episodes_survive_failing_calls_and_five_kills(tmp_path, launch):
     assert len(toys.lines(tmp_path, "call")) == len(answered) == calls
     assert all(times <= 1 + unsaved[key] for key, times in answered.items())
     assert len(toys.lines(tmp_path, "failure")) > 0.15 * calls
+
+
+def test_140_episodes_survive_an_outage_a_rate_limit_bad_targets_and_a_kill(tmp_path, launch):
+    """The pair copies each target exactly, but for one on which the describer is always empty."""
+    folder = toys.target_folder(tmp_path, {"cats": 140}, size=(32, 32))
+    targets = [Image.open(folder / "cats" / f"{n}.png") for n in range(140)]
+    numbers = {target.tobytes(): n for n, target in enumerate(targets)}
+    silent_on, rejected = 7, {11}
+    state, billed, drawn, hung = {"outage": True, "kill": True}, [], Counter(), []
+
+    def script(call):
+        if len(drawn) >= 30 and state["outage"]:
+            action = Say("") if call.kind == "chat" else Say()
+        elif len(drawn) >= 60 and time.monotonic() < state.setdefault(
+            "until", time.monotonic() + 1
+        ):
+            return Fault("rate_limit")
+        elif len(drawn) >= 100 and state["kill"]:
+            hung.append(call)
+            return Hang()
+        elif call.kind != "chat":
+            drawn[int(call.text)] += 1
+            action = targets[int(call.text)]
+        elif (n := numbers[Image.open(io.BytesIO(call.images[0])).tobytes()]) in rejected:
+            return error(400, "Unable to process input image.")
+        else:
+            action = Say("" if n == silent_on else "DONE" if call.images[1:] else str(n))
+        # A chat call has 100 tokens in and 30 out, and a drawing 50 and 1,000.
+        billed.append(0.13 if call.kind == "chat" else 1.05)
+        return action
+
+    with OpenAIServer(script, record=False) as server:
+        options = f"base_url={server.url},retry.wait=0.01,price.input=1000,price.output=1000"
+        arguments = [
+            *("--out", tmp_path / "run", "--targets", folder),
+            *("--describer", f"openai:gpt-6-luna,{options}"),
+            *("--generator", f"openai:gpt-image-2.6-flare,{options}"),
+        ]
+        assert launch(*arguments).wait(timeout=120) == 1
+        state["outage"] = False
+        process = launch(*arguments)
+        toys.wait_until(lambda: len(hung) == 8)
+        process.kill()
+        process.wait()
+        state["kill"] = False
+        assert launch(*arguments).wait(timeout=120) == 1
+        summary = irg_bench.load_run(tmp_path / "run").score("ssim")
+        assert (summary["provisional"], summary["unscored"]) == (True, 1)
+        rejected.clear()
+        assert launch(*arguments).wait(timeout=120) == 0
+
+    summary = irg_bench.load_run(tmp_path / "run").score("ssim")
+    assert summary["score"] == pytest.approx(100 * 139 / 140, abs=0.01)
+    assert (summary["outcomes"]["done"], summary["outcomes"]["invalid"]) == (139, 1)
+    assert sum(used["cost"] for used in summary["usage"].values()) == pytest.approx(sum(billed))
+    assert len(drawn) == 139 and drawn.total() <= 139 + 8  # a control request may draw again
+    assert any("Rate limit" in line["message"] for line in toys.lines(tmp_path / "run", "failure"))
 
 
 def saved_keys(run):
