@@ -7,7 +7,6 @@ Every figure is of a whole process, from its start to its exit. The server runs 
 """
 
 import argparse
-import itertools
 import math
 import os
 import subprocess
@@ -17,10 +16,9 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchmarks.openai_server import CHAT_MODEL, IMAGE_MODEL, OpenAIServer
 from irg_bench.images import png_bytes
 from irg_bench.targets import load_targets
-from tests.servers.loopback import Call
-from tests.servers.openai import CHAT_MODEL, IMAGE_MODEL, OpenAIServer
 
 LATENCY = 1.0
 CONCURRENCY = 32
@@ -46,7 +44,7 @@ def pictures(side: int, count: int, mark: int) -> list[bytes]:
 
 
 def measure(command: list[str], server: OpenAIServer, calls: int) -> Measured:
-    before, started = server.accepted, time.monotonic()
+    before, started = len(server.calls), time.monotonic()
     environment = {**os.environ, "OPENAI_BASE_URL": server.url, "OPENAI_API_KEY": "benchmark"}
     with tempfile.TemporaryFile() as output:
         # A process inherits its parent's peak memory, so a small one in between reports it.
@@ -59,9 +57,9 @@ def measure(command: list[str], server: OpenAIServer, calls: int) -> Measured:
         )
         wall = time.monotonic() - started
         output.seek(0)
-        if result.returncode or server.accepted - before != calls:
+        if result.returncode or len(server.calls) - before != calls:
             sys.exit(
-                f"{server.accepted - before} of {calls} calls: {output.read()[-2000:].decode()}"
+                f"{len(server.calls) - before} of {calls} calls: {output.read()[-2000:].decode()}"
             )
     cpu, megabytes = map(float, result.stdout.split())
     return Measured(wall, cpu, megabytes)
@@ -95,15 +93,8 @@ def main() -> None:
     parser.add_argument("--scale", action="store_true", help="compare 140 and 1,400 episodes")
     parser.add_argument("--side", type=int, default=512, help="of the pictures that it draws")
     options = parser.parse_args()
-    drawings = itertools.cycle(pictures(options.side, 1400, 1))
-
-    def answer(call: Call) -> str | bytes:
-        return INSTRUCTION if call.kind == "chat" else next(drawings)
-
-    with (
-        tempfile.TemporaryDirectory() as name,
-        OpenAIServer(answer, latency=LATENCY, record=False) as server,
-    ):
+    server = OpenAIServer(INSTRUCTION, pictures(options.side, 1400, 1), LATENCY)
+    with tempfile.TemporaryDirectory() as name:
         if options.scale:
             scale(server, Path(name))
         else:

@@ -89,7 +89,7 @@ def test_140_episodes_survive_failing_calls_and_five_kills(tmp_path, launch):
     assert len(toys.lines(tmp_path, "failure")) > 0.15 * calls
 
 
-def test_140_episodes_survive_an_outage_a_rate_limit_bad_targets_and_a_kill(tmp_path, launch):
+def test_140_episodes_survive_an_outage_a_rate_limit_bad_targets_and_a_kill(tmp_path, launch, irg):
     """The pair copies each target exactly, but for one on which the describer is always empty."""
     folder = toys.target_folder(tmp_path, {"cats": 140}, size=(32, 32))
     targets = [Image.open(folder / "cats" / f"{n}.png") for n in range(140)]
@@ -125,18 +125,19 @@ def test_140_episodes_survive_an_outage_a_rate_limit_bad_targets_and_a_kill(tmp_
             *("--describer", f"openai:gpt-6-luna,{options}"),
             *("--generator", f"openai:gpt-image-2.6-flare,{options}"),
         ]
-        assert launch(*arguments).wait(timeout=120) == 1
+        assert irg("run", "--no-score", *arguments).exit_code == 1
         state["outage"] = False
         process = launch(*arguments)
         toys.wait_until(lambda: len(hung) == 8)
         process.kill()
         process.wait()
         state["kill"] = False
-        assert launch(*arguments).wait(timeout=120) == 1
-        summary = irg_bench.load_run(tmp_path / "run").score("ssim")
-        assert (summary["provisional"], summary["unscored"]) == (True, 1)
+        assert irg("run", "--no-score", *arguments).exit_code == 1
+        assert [e.id for e in irg_bench.load_run(tmp_path / "run").episodes if not e.finished] == [
+            "cats/11"
+        ]
         rejected.clear()
-        assert launch(*arguments).wait(timeout=120) == 0
+        assert irg("run", "--no-score", *arguments).exit_code == 0
 
     summary = irg_bench.load_run(tmp_path / "run").score("ssim")
     assert summary["score"] == pytest.approx(100 * 139 / 140, abs=0.01)

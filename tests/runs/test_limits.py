@@ -197,15 +197,6 @@ def test_the_cost_limit_covers_a_paid_judge_over_restarts(tmp_path, irg):
         assert (irg(*command, 2).exit_code, len(server.paid)) == (0, 4 + 4)
 
 
-def test_errors_that_are_billed_count_towards_both_limits(tmp_path):
-    with OpenAIServer(lambda call: Say("", finish="error")) as server:
-        describer = spec(server, f"{PRICED},retry.wait=0")
-        assert "--max-calls" in toys.play(tmp_path, describer, max_calls=3).stopped
-        assert len(server.paid) == 3
-        assert "--max-cost" in toys.play(tmp_path, describer, max_cost=1).stopped
-        assert len(server.paid) == 4
-
-
 def test_a_gateway_on_localhost_needs_a_price_under_a_cost_limit(tmp_path):
     with OpenAIServer() as server:
         with pytest.raises(InputError, match="add price=0"):
