@@ -202,3 +202,12 @@ def test_a_gateway_on_localhost_needs_a_price_under_a_cost_limit(tmp_path):
         with pytest.raises(InputError, match="add price=0"):
             toys.play(tmp_path, spec(server, "timeout=30"), max_cost=1)
         assert toys.play(tmp_path, spec(server, "price=0"), max_cost=0).stopped is None
+
+
+def test_errors_that_are_billed_count_towards_both_limits(tmp_path):
+    with OpenAIServer(lambda call: Say("", finish="error")) as server:
+        describer = spec(server, f"{PRICED},retry.wait=0")
+        assert "--max-calls" in toys.play(tmp_path, describer, max_calls=3).stopped
+        assert len(server.paid) == 3
+        assert "--max-cost" in toys.play(tmp_path, describer, max_cost=1).stopped
+        assert len(server.paid) == 4

@@ -219,7 +219,7 @@ def test_edited_code_is_refused_with_advice_that_works(tmp_path):
 
     run = toys.play(tmp_path, describe, max_calls=3)
 
-    def describe(request):  # noqa: F811
+    def describe(request):
         return "A dog."
 
     with pytest.raises(InputError, match=r"(?s)describer version was code-.*\.version = "):
