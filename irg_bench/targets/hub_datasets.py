@@ -10,12 +10,14 @@ from pathlib import Path
 from huggingface_hub import HfApi, errors
 
 from irg_bench.errors import InputError
+from irg_bench.io import proxies
 from irg_bench.io.files import cache_dir, digest, write_atomic
 from irg_bench.targets.entries import notice
 from irg_bench.targets.tree import Tree, visible
 
 
 def hub_tree(repo: str) -> Tree:
+    proxies.use_for_hub()
     api = HfApi()
     commit, names = _listing(api, repo)
 
