@@ -7,10 +7,12 @@ import functools
 import inspect
 import re
 import sys
+from argparse import Namespace
 from collections.abc import Iterator, Mapping
 from enum import Enum
+from importlib.machinery import PathFinder
 from pathlib import Path, PurePath
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 from irg_bench.io.files import digest
@@ -25,6 +27,7 @@ ADVICE = (
 _CONSTANT = (str, bytes, int, float, complex, type(None), range, Enum, PurePath, re.Pattern)
 # A new key or address does not make another player.
 _CONNECTION = re.compile(r"(^|_)((api)?key|token|secret|password|url|host|port)$", re.IGNORECASE)
+_INSTALLED = re.compile("(site|dist)-packages")
 _STORES = {"STORE_GLOBAL": "global", "STORE_DEREF": "cell", "STORE_ATTR": "attribute"}
 
 
@@ -55,7 +58,7 @@ class _Walk:
     def _is_own(self, thing: Any) -> bool:
         package = _package(thing)
         file = str(getattr(sys.modules.get(package), "__file__", ""))
-        library = package in sys.stdlib_module_names or re.search("(site|dist)-packages", file)
+        library = package in sys.stdlib_module_names or _INSTALLED.search(file)
         return package != "irg_bench" and (package == self._package or not library)
 
     def _value(self, value: Any, contents: bool = False) -> Any:
@@ -99,12 +102,7 @@ class _Walk:
         else:
             yield self._value(type(thing))
             if self._is_own(type(thing)):
-                held = {
-                    name: value
-                    for name, value in getattr(thing, "__dict__", {}).items()
-                    if not isinstance(getattr(type(thing), name, None), functools.cached_property)
-                }
-                yield from self._named("attribute", held)
+                yield from self._named("attribute", _attributes(thing))
 
     def _code(self, code: CodeType) -> Iterator[Any]:
         for step in dis.get_instructions(code):
@@ -126,17 +124,32 @@ class _Walk:
             return
         defaults = (function.__defaults__, tuple((function.__kwdefaults__ or {}).items()))
         yield self._value((code, defaults)), list(self._named("cell", cells))
-        names = dict.fromkeys(_names_in(code))
+        for name in _names_in(code, "IMPORT_NAME"):
+            yield _source_of_import(name)
         scopes = [scope]
-        for within in scopes:  # grows by the user's modules, for `helpers.prompt`
+        for within in scopes:  # grows, for `helpers.prompt` and `args.model`
+            names = _names_in(code, "LOAD_GLOBAL" if within is scope else "LOAD_")
             used = {name: within[name] for name in names if name in within and name[:2] != "__"}
             yield from self._named("global", used)
             for name, value in used.items():
-                if isinstance(value, ModuleType):
-                    if self._is_own(value) and all(vars(value) is not other for other in scopes):
-                        scopes.append(vars(value))
-                elif ("global", name) in self.variables or not isinstance(value, _CONSTANT):
+                if ("global", name) in self.variables or not isinstance(value, _CONSTANT):
                     yield _assignments(_source(within.get("__file__")), name)
+            for value in (*used.values(), *cells.values()):
+                own_module = isinstance(value, ModuleType) and self._is_own(value)
+                opened = own_module or isinstance(value, Namespace | SimpleNamespace)
+                if opened and all(vars(value) is not seen for seen in scopes):
+                    scopes.append(vars(value))
+
+
+def _attributes(instance: object) -> dict[str, Any]:
+    """Its attributes and slots, but no cached property, which appears only on first use."""
+    state: Any = object.__getstate__(instance)
+    return {
+        name: value
+        for part in (state if isinstance(state, tuple) else (state,))
+        for name, value in (part or {}).items()
+        if not isinstance(getattr(type(instance), name, None), functools.cached_property)
+    }
 
 
 def _package(thing: Any) -> str:
@@ -146,11 +159,20 @@ def _package(thing: Any) -> str:
     return str(name).partition(".")[0]
 
 
-def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names_in(constant)
+def _names_in(code: CodeType, operation: str) -> Iterator[str]:
+    for step in dis.get_instructions(code):
+        if step.opcode in dis.hasname and step.opname.startswith(operation):
+            yield step.argval
+        elif isinstance(step.argval, CodeType):
+            yield from _names_in(step.argval, operation)
+
+
+def _source_of_import(name: str) -> str:
+    """A module of the user's that a function imports, and so may not be loaded yet."""
+    spec = None if "." in name or name in sys.stdlib_module_names else PathFinder.find_spec(name)
+    if not (spec and spec.origin) or _INSTALLED.search(spec.origin) or name == "irg_bench":
+        return ""
+    return ast.unparse(_parsed(_source(spec.origin)))
 
 
 def _source(file: str | None) -> bytes:
@@ -160,13 +182,17 @@ def _source(file: str | None) -> bytes:
         return b""
 
 
-@functools.lru_cache(maxsize=256)
+@functools.lru_cache(maxsize=32)
+def _parsed(source: bytes) -> ast.AST:
+    try:
+        return ast.parse(source)
+    except (SyntaxError, ValueError):  # compiled, or edited since it was imported
+        return ast.parse("")
+
+
 def _assignments(source: bytes, name: str) -> list[str]:
     """The source that sets a global. It tells `model = load("a")` from `model = load("b")`."""
-    try:
-        statements: list[ast.AST] = [ast.parse(source)]
-    except (SyntaxError, ValueError):  # edited since it was imported
-        return []
+    statements = [_parsed(source)]
     found = []
     for node in statements:
         if isinstance(node, ast.Assign | ast.AnnAssign):

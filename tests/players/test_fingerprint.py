@@ -11,17 +11,22 @@ from irg_bench.players.player import make_player
 from tests import toys
 
 MODULE = """
-import collections, functools, re
+import argparse, collections, dataclasses, functools, re
 import my_words
 
 PROMPT = "Describe"
 API_KEY = "first"
 SETTINGS = {"temperature": 0}
 model = collections.Counter("small")
+parser = argparse.ArgumentParser()
+parser.add_argument("--model", default="tiny")
+parser.add_argument("--limit", default=20)
+args = parser.parse_args([])
 seen, calls, loaded = [], 0, None
 
 @functools.cache
 def helper(colour="red"):
+    import my_late
     return colour in {"red", "green", "blue"}
 
 class Base:
@@ -31,6 +36,10 @@ class Base:
     def lazy(self):
         return "lazy"
 
+@dataclasses.dataclass(slots=True)
+class Slotted:
+    depth: int
+
 class Describer(Base):
     def __init__(self, size):
         self.size, self.count = size, 0
@@ -39,7 +48,7 @@ class Describer(Base):
         global calls, loaded
         calls, loaded = calls + 1, model
         self.count += 1
-        seen.append((self.lazy, API_KEY, SETTINGS, re.escape(PROMPT)))
+        seen.append((self.lazy, API_KEY, SETTINGS, args.model, re.escape(PROMPT)))
         return [helper() for _ in my_words.ending()]
 
 def wrap(inner, prefix):
@@ -47,7 +56,7 @@ def wrap(inner, prefix):
         return prefix, inner(request)
     return describe
 
-player = functools.partial(wrap(Describer(7), "Say"), extra={"top_p": 0.9})
+player = functools.partial(wrap(Describer(Slotted(7)), "Say"), extra={"top_p": 0.9})
 """
 
 
@@ -58,11 +67,13 @@ def load(tmp_path, monkeypatch):
 
     def loaded(old="", new=""):
         (tmp_path / "my_words.py").write_text("def ending(): return 'end'".replace(old, new))
+        (tmp_path / "my_late.py").write_text("START = 'begin'".replace(old, new))
         (tmp_path / "mine.py").write_text(MODULE.replace(old, new))
         sys.modules.pop("my_words", None)
         return runpy.run_path(str(tmp_path / "mine.py"))["player"]
 
     yield loaded
+    sys.modules.pop("my_late", None)
     sys.modules.pop("my_words", None)
 
 
@@ -82,6 +93,8 @@ def load(tmp_path, monkeypatch):
         ("(7)", "(8)"),
         ('"Say"', '"Tell"'),
         ("0.9", "0.5"),
+        ("tiny", "huge"),
+        ("begin", "open"),
     ],
 )
 def test_an_edit_to_anything_that_the_code_uses_changes_the_version(load, old, new):
@@ -93,7 +106,8 @@ def test_an_edit_to_anything_that_the_code_uses_changes_the_version(load, old, n
     [
         ("        global calls", '        """Doc."""\n\n        # Note.\n        global calls'),
         ("first", "second"),
-        ("class Base", "def unused(): pass\nLIMIT = 3\nclass Base"),
+        ("default=20", "default=30"),
+        ("class Base", "def unused(): pass\ncount = 3\nclass Base"),
     ],
 )
 def test_comments_keys_and_unused_code_do_not(load, old, new):

@@ -3,7 +3,8 @@ from PIL import Image
 
 from irg_bench.messages import DrawRequest
 from irg_bench.players.backend import StopRun, TryAgain
-from tests.servers.gemini import ALIAS, either, generated, image_part
+from tests import toys
+from tests.servers.gemini import ALIAS, either, error, generated, image_part
 from tests.servers.loopback import Fault, Say, in_turn
 from tests.servers.providers import GEMINI, GEMINI_DRAW, RED, asking
 
@@ -73,6 +74,19 @@ def test_a_model_that_refuses_a_seed_is_sent_none():
         server.takes_seed = False
         assert player(GEMINI_DRAW.request).image and player(GEMINI_DRAW.request).image
     assert [call.status for call in server.calls] == [400, 200, 200]
+
+
+@pytest.mark.slow
+def test_a_rolling_limit_with_no_retry_delay_slows_a_run_and_loses_no_episode(tmp_path):
+    def window(call):
+        if 3 <= call.number < 12:
+            return error(429, "You exceeded your current quota, please check your plan.")
+
+    with GEMINI.serving(window) as server:
+        options = "retry.attempts=1,retry.wait=0.001"
+        run = toys.play(tmp_path, GEMINI.spec(server, options), GEMINI_DRAW.spec(server, options))
+    assert [episode.outcome for episode in run.episodes] == ["max_turns"] * 4
+    assert [call.status for call in server.paid].count(200) == 16
 
 
 def test_a_disabled_account_stops_the_run():
