@@ -3,8 +3,7 @@
     python -m benchmarks.spaces
 
 It needs a package index, the judge's weights and several gigabytes of disk. Spaces with the same
-requirements share one environment, which is deleted at the end. The apps listen on loopback, and
-the board's Hub is the tests' stand-in.
+requirements share one environment, which is deleted at the end. The apps listen on loopback.
 """
 
 import itertools
@@ -16,9 +15,8 @@ import time
 import venv
 from pathlib import Path
 
+from benchmarks.space_apps import running
 from leaderboard.publish.requirements import platform_requirements
-from tests.publish.spaces import running, space_variables
-from tests.servers.hub import HubServer
 
 _METRIC = """
 import sys, tempfile, zipfile, glob
@@ -42,12 +40,11 @@ def install(folder: Path, requirements: Path) -> Path:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as name, HubServer(organisations={"lab": ["lab"]}) as hub:
+    with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         publish = [sys.executable, "-m", "irg_bench", "publish", "--owner", "lab"]
         quiet = {"check": True, "stdout": subprocess.DEVNULL}
         subprocess.run([*publish, "--dry-run", "--out", scratch / "out"], **quiet)
-        subprocess.run(publish, env=os.environ | hub.environment("lab"), **quiet)
         clean = {"PYTHONPATH": "", "IRG_CACHE": str(scratch / "cache")}
         spaces = sorted((scratch / "out" / "spaces").iterdir())
         alike = itertools.groupby(spaces, lambda space: (space / "requirements.txt").read_text())
@@ -56,10 +53,8 @@ def main() -> None:
             python = install(scratch / f"venv{number}", folders[0] / "requirements.txt")
             print(f"Installed the requirements in {time.monotonic() - began:.0f} s", flush=True)
             for folder in folders:
-                is_board = folder.name.endswith("leaderboard")
-                variables = space_variables(hub, "lab") | clean if is_board else clean
                 began = time.monotonic()
-                with running([python], folder, variables):
+                with running([python], folder, clean):
                     print(f"{folder.name} served its page after {time.monotonic() - began:.0f} s")
         command = [python, "-c", _METRIC, scratch]
         score = subprocess.check_output(command, cwd=spaces[0], env=os.environ | clean, text=True)

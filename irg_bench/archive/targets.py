@@ -1,6 +1,6 @@
 """Finding the target set that an archive was played on, by its content hash."""
 
-from collections.abc import Iterator
+import contextlib
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
@@ -13,6 +13,7 @@ from irg_bench.targets.target import TargetSet
 #: Loaded targets, or what `--targets` takes. None is the game's own.
 Source: TypeAlias = TargetSet | str | None
 
+_RANKED_SPLIT = "test"
 #: The shipped release never changes, so all boards of a process share it.
 _SHIPPED: dict[object, TargetSet] = {}
 
@@ -20,7 +21,7 @@ _SHIPPED: dict[object, TargetSet] = {}
 @dataclass(frozen=True)
 class Found:
     targets: TargetSet
-    #: The split that a board ranks, which is the source's default.
+    #: The split that a board ranks: `test` where the source has one.
     ranked_split: str
 
 
@@ -36,7 +37,7 @@ class KnownTargets:
         known, failures = [], []
         for source in self._sources:
             try:
-                splits = list(self._splits(source, game, track, split))
+                splits = self._splits(source, game, track, split)
             except InputError as error:
                 failures.append(str(error))
                 continue
@@ -52,18 +53,19 @@ class KnownTargets:
             "board (irg leaderboard add or serve)." + "".join(f" {text}" for text in failures[:1])
         )
 
-    def _splits(
-        self, source: Source, game: Game[Any], track: Track, split: str
-    ) -> Iterator[TargetSet]:
-        """The source's default split, then the stated one."""
+    def _splits(self, source: Source, game: Game[Any], track: Track, split: str) -> list[TargetSet]:
+        """The source's test split and the stated one. If it has neither, its default."""
         if isinstance(source, TargetSet):
-            yield source
-            return
-        for name in (None, split):
-            key = source, game.name, track.name, name
-            loaded = self._loaded if source else _SHIPPED
-            if key not in loaded:
+            return [source]
+        loaded = self._loaded if source else _SHIPPED
+
+        def load(name: str | None) -> TargetSet:
+            if (key := (source, game.name, track.name, name)) not in loaded:
                 loaded[key] = game.load_targets(source, name, track)
-            yield loaded[key]
-            if loaded[key].split == split:
-                return
+            return loaded[key]
+
+        found = []
+        for name in dict.fromkeys([_RANKED_SPLIT, split.lower()]):
+            with contextlib.suppress(InputError):
+                found.append(load(name))
+        return found or [load(None)]

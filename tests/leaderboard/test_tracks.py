@@ -21,6 +21,8 @@ from tests.archive.drafts import Draft, draws, png, says
 from tests.leaderboard.boards import add, new_board, twice
 from tests.leaderboard.test_intake import FORMAT_1
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def draft(maker, tmp_path):
@@ -42,6 +44,37 @@ def test_each_track_has_its_table_and_the_board_opens_on_frontier(board, draft):
         "Reconstruction, frontier track, on pictures",
         "Reconstruction, standard track, on pictures",
     ]
+
+
+def test_an_archive_of_the_first_rules_joins_their_entries_in_a_table_of_their_own(draft, tmp_path):
+    board = Board(shutil.copytree(FORMAT_1, tmp_path / "store"), targets=draft.targets)
+    [stored] = board.standings().rows.values()
+    current = add(board, draft.write())
+    # The first rules ended the episode here, and today's ask again.
+    draft.episodes[0]["calls"][-1] = says("It looks the same. DONE")
+    assert draft.open().unranked_because
+    draft.header["prompts_hash"] = stored.entry.conditions.prompts_hash
+    earlier = add(board, draft.write())
+
+    assert earlier.summary["score"] == current.summary["score"]
+    assert {
+        labels.table_name(table.conditions): {row.entry.id for row in table.rows}
+        for table in board.standings().current
+    } == {
+        "Reconstruction, standard track, on pictures": {current.entry.id},
+        "Reconstruction, standard track, on pictures, earlier rules": {
+            stored.entry.id,
+            earlier.entry.id,
+        },
+    }
+
+
+def test_a_run_with_its_own_prompts_is_scored_and_not_ranked(board, maker, tmp_path):
+    (tmp_path / "prompts").mkdir()
+    (tmp_path / "prompts" / "describe.txt").write_text("Say what you see.")
+    row = add(board, maker.archive("prompted", prompts=tmp_path / "prompts"))
+    assert (row.status, row.summary["score"] is not None) == ("unranked", True)
+    assert labels.table_name(row.entry.conditions).endswith("own prompts")
 
 
 def test_a_board_on_a_labs_own_targets_remembers_them(irg, maker, tmp_path, monkeypatch):

@@ -146,7 +146,7 @@ def test_an_update_removes_old_wheels_and_data_and_nothing_else(hub, publish):
 
 
 def test_the_benchmark_is_declared_and_a_refusal_of_that_costs_nothing_else(hub, publish):
-    hub.fault = lambda r: r.route == "commit" and b"Declare the benchmark" in r.body and 400
+    hub.fault = lambda r: r.route == "commit" and b"Declare the benchmark" in r.raw and 400
     refused = publish("--free-plan")
     assert refused.exit_code == 0 and "eval.yaml was refused" in refused.stdout
     assert "allow-listed" in refused.stdout

@@ -7,11 +7,11 @@ import zipfile
 
 import pytest
 
+from benchmarks.space_apps import page, running
 from irg_bench.targets import load_targets
 from leaderboard.records import Decision
 from tests import toys
 from tests.archive.drafts import Draft
-from tests.publish.spaces import page, running, space_variables
 from tests.test_install import call
 
 pytestmark = pytest.mark.slow
@@ -19,6 +19,19 @@ pytestmark = pytest.mark.slow
 # Without `site`, Python reads no .pth file, so it cannot find an editable install of the checkout.
 PYTHON = (sys.executable, "-S")
 LIBRARIES = sysconfig.get_path("purelib")
+
+
+def space_variables(hub, owner):
+    """What a Space is given. Sign-in, like all else, points at the stand-in."""
+    return hub.environment(owner) | {
+        "SPACE_ID": f"{owner}/irg-bench-leaderboard",
+        "SPACE_HOST": "board.example",
+        "SYSTEM": "spaces",
+        "OAUTH_CLIENT_ID": "id",
+        "OAUTH_CLIENT_SECRET": "secret",
+        "OAUTH_SCOPES": "openid profile",
+        "OPENID_PROVIDER_URL": hub.url,
+    }
 
 
 @pytest.fixture(scope="module")

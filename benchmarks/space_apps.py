@@ -7,21 +7,7 @@ import subprocess
 import tempfile
 
 import httpx2
-
-from tests.toys import wait_until
-
-
-def space_variables(hub, owner):
-    """What a Space is given. Sign-in, like all else, points at the stand-in."""
-    return hub.environment(owner) | {
-        "SPACE_ID": f"{owner}/irg-bench-leaderboard",
-        "SPACE_HOST": "board.example",
-        "SYSTEM": "spaces",
-        "OAUTH_CLIENT_ID": "id",
-        "OAUTH_CLIENT_SECRET": "secret",
-        "OAUTH_SCOPES": "openid profile",
-        "OPENID_PROVIDER_URL": hub.url,
-    }
+from tenacity import Retrying, retry_if_not_result, stop_after_delay, wait_fixed
 
 
 @contextlib.contextmanager
@@ -39,12 +25,14 @@ def running(command, folder, variables):
         def answers():
             if app.poll() is not None:
                 log.seek(0)
-                raise AssertionError(f"app.py ended:\n{log.read()}")
+                raise RuntimeError(f"app.py ended:\n{log.read()}")
             with socket.socket() as client:
                 return client.connect_ex(("127.0.0.1", port)) == 0
 
         try:
-            wait_until(answers, seconds=300)
+            Retrying(
+                retry=retry_if_not_result(bool), stop=stop_after_delay(300), wait=wait_fixed(0.1)
+            )(answers)
             page(url)
             yield url
         finally:
