@@ -1,4 +1,4 @@
-"""Figures that are no mean over episodes: a game works them out from counts that add up."""
+"""Pooled measures: figures computed from counts summed over episodes."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from irg_bench import ChatRequest, DrawRequest, Reply
+from irg_bench.games.episode import Episode
 from irg_bench.games.reconstruction.game import GAME
 from irg_bench.targets.target import Target
 from irg_bench.tokens import count_tokens
@@ -169,3 +170,30 @@ def test_whatever_players_reply_the_limits_hold(said, drawn, max_turns, budget):
     if ending.outcome in ("done", "max_turns"):
         assert ending.turns
         assert all(turn.image for turn in ending.turns)
+
+
+def measured(said, scores, drawn=(), **settings):
+    ending, *_ = episode(said, drawn, **settings)
+    facts = {"id": "t", "category": "c", "difficulty": None, "target_images": ("target",)}
+    played = Episode(**facts, **vars(ending), settings=settings or None)
+    return GAME.measure(played, dict(zip(GAME.pairs(played), scores, strict=True)))
+
+
+def test_mean_turn_is_over_the_protocols_turns_and_an_ended_episode_keeps_its_last():
+    found = measured(["one two three", "one two", "DONE"], [20, 60], max_turns=5)
+    assert (found.measures["mean_turn"], found.tokens) == ((20 + 4 * 60) / 5, (3, 5))
+
+
+def test_a_redrawn_message_is_counted_once():
+    found = measured(["one two three"], [10, 20, 60], max_turns=3, control="redraw")
+    assert (found.measures["mean_turn"], found.tokens) == (30, (3, 3, 3))
+
+
+def test_an_episode_with_no_rendering_has_a_mean_of_0_and_its_tokens():
+    found = measured(["one two"], [], [Reply(stop="refusal")], max_turns=5)
+    assert (found.by_turn, found.measures["mean_turn"], found.tokens) == ((0,), 0, (2,))
+
+
+def test_mean_turn_is_unknown_without_the_settings_or_a_turns_score():
+    assert measured(["A.", "DONE"], [50]).measures["mean_turn"] is None
+    assert measured(["A.", "B."], [None, 50], max_turns=2).measures["mean_turn"] is None

@@ -1,4 +1,4 @@
-"""What a turn leaves in the log, and the boards that follow from it.
+"""A turn's log record, and the boards that follow from it.
 
 The log holds moves and no boards, so a score can only come from making the moves again.
 """

@@ -1,4 +1,4 @@
-"""The course of an episode of the structure-building game."""
+"""The rules of the structure-building game."""
 
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""What one phrase says, and of which part. A second possible reading leaves it unread."""
+"""What one phrase says, and of which part. An ambiguous phrase gives None."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace

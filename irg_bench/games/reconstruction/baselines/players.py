@@ -1,4 +1,4 @@
-"""Scripted players that mark out the scale. They are baselines, not models."""
+"""Rule-based baseline players."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Programmers that are no model: one that reads the target's pieces, and a recording."""
+"""Baseline Programmers: one reads out the target's pieces, and one a stored description."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""A Robot that is no model: it follows plain English by rule, and asks when that is not enough."""
+"""The baseline Robot: it follows plain English by rule, and asks when that is not enough."""
 
 import contextlib
 import itertools
