@@ -105,4 +105,8 @@ game = Game(
     measure=measure,
     settings=ColourSettings,
     prompts=Prompts(PROMPTS),
+    # For --dry-run: each role's calls if every turn is played, and if every reply is asked again.
+    most_calls=lambda target, settings: dict.fromkeys(
+        ("speaker", "listener"), (settings.max_turns, 3 * settings.max_turns)
+    ),
 )
