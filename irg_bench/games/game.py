@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Generator, Mapping
 from dataclasses import InitVar, dataclass, field, replace
 from typing import Any, Generic, Self, TypeAlias, TypeVar, cast
 
-from irg_bench.errors import as_known, unknown
+from irg_bench.errors import InputError, as_known, unknown
 from irg_bench.games.episode import Ending, Episode, GaveUp, Turn
 from irg_bench.games.own_targets import MakeTargets, made_targets
 from irg_bench.games.presentation import Analyses, Presentation, Ranking
@@ -59,15 +59,19 @@ class Measurement:
 
     score: float | None
     #: The score as it stood after each turn.
-    by_turn: tuple[float | None, ...]
+    by_turn: tuple[float | None, ...] = ()
     measures: Mapping[str, float | None] = field(default_factory=dict)
     #: Tallies that add up over episodes, for the game's `pooled` and `breakdowns`.
     counts: Mapping[str, float] = field(default_factory=dict)
     #: The describer's tokens so far, for each score in `by_turn`. Empty if they are not counted.
     tokens: tuple[int, ...] = ()
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "by_turn", tuple(self.by_turn) or (self.score,))
+
 
 S = TypeVar("S", bound=Settings)
+_ENDINGS = ("done", "max_turns", "refused", "invalid")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,10 +119,24 @@ class Game(Generic[S]):
 
     def play(self, target: Target, settings: S, seed: int) -> Play:
         """Play one episode. If a player gives up, it ends with the turns finished so far."""
+        rules = self.rules(target, settings, seed, self.prompts)
+        if not isinstance(rules, Generator):
+            raise InputError(f"The rules of {self.name} must ask with `yield from chat(...)`.")
         try:
-            return (yield from self.rules(target, settings, seed, self.prompts))
+            call = next(rules)
+            while call.role in self.roles:
+                call = rules.send((yield call))
+            raise unknown(f"role of the {self.name} game,", call.role, self.roles)
         except GaveUp as failure:
             return Ending(failure.outcome, str(failure), failure.turns)
+        except StopIteration as finished:
+            ending = finished.value
+        if not isinstance(ending, Ending) or ending.outcome not in _ENDINGS:
+            raise InputError(
+                f"The rules of {self.name} must return an Ending whose outcome is one of "
+                f"{', '.join(_ENDINGS)}."
+            )
+        return ending
 
     def with_prompts(self, source: PromptSource | None) -> Self:
         """Return this game with some prompts replaced. Raises `InputError` for a wrong one."""
@@ -173,6 +191,8 @@ class Game(Generic[S]):
         config = (track or self.tracks[0]).config
         if source is None and self.targets:
             return made_targets(self.targets, self.name, config, split)
+        if source is None and config == self.name and not self.reader:
+            raise InputError(f"The {self.name} game has no targets of its own. Give --targets.")
         return load_targets(source, config=config, split=split, reader=self.reader)
 
 

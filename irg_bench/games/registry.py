@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 from irg_bench.errors import InputError, unknown
 from irg_bench.games.game import Game
+from irg_bench.games.prompts import Prompts
 from irg_bench.io import plugins
 
 #: The built-in games. Each is a package beside this file, whose module `game` holds `GAME`.
@@ -68,6 +69,8 @@ def _checked(game: object, origin: str) -> Game[Any]:
         raise InputError(
             f"{origin}: the name {game.name!r} must be lower-case letters, digits, - and _."
         )
+    if not isinstance(game.prompts, Prompts):
+        raise InputError(f"{origin}: write prompts=Prompts({{name: text}}).")
     if clash := game.roles.keys() & game.settings.model_fields.keys():
         raise InputError(f"{origin}: {min(clash)} is both a role and a setting. Rename one.")
     return game

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 import irg_bench
-from irg_bench import InputError, Reply
+from irg_bench import InputError, Message, Reply, chat
 from irg_bench.games import registry
 from tests import toys
 from tests.conftest import ROOT
@@ -103,6 +103,10 @@ def test_an_unusable_reply_is_asked_again_and_a_refusal_keeps_the_turns_so_far()
     [
         ({"name": "grounding"}, "named grounding already"),
         ({"name": "My Game"}, "lower-case"),
+        ({"prompts": {"a": "b"}}, "prompts=Prompts"),
+        ({"rules": lambda *given: None}, "yield from chat"),
+        ({"rules": lambda *given: (call for call in ())}, "must return an Ending"),
+        ({"rules": lambda *given: chat("spaeker", [Message("user", ())], [], 0)}, "'speaker'"),
         ({"targets": None}, "has no targets"),
         ({"targets": lambda split: []}, "no targets in its dev split"),
         ({"targets": lambda split: [{"id": 1}, {"id": 1}]}, "the id '1'"),
