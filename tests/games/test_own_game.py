@@ -104,9 +104,6 @@ def test_an_unusable_reply_is_asked_again_and_a_refusal_keeps_the_turns_so_far()
         ({"name": "grounding"}, "named grounding already"),
         ({"name": "My Game"}, "lower-case"),
         ({"prompts": {"a": "b"}}, "prompts=Prompts"),
-        ({"rules": lambda *given: None}, "yield from chat"),
-        ({"rules": lambda *given: (call for call in ())}, "must return an Ending"),
-        ({"rules": lambda *given: chat("spaeker", [Message("user", ())], [], 0)}, "'speaker'"),
         ({"targets": None}, "has no targets"),
         ({"targets": lambda split: []}, "no targets in its dev split"),
         ({"targets": lambda split: [{"id": 1}, {"id": 1}]}, "the id '1'"),
@@ -117,3 +114,17 @@ def test_an_unusable_reply_is_asked_again_and_a_refusal_keeps_the_turns_so_far()
 def test_a_wrong_game_is_refused_with_the_cause(change, told):
     with pytest.raises(InputError, match=told):
         play(replace(game(), **change))
+
+
+@pytest.mark.parametrize(
+    ("rules", "told"),
+    [
+        (lambda *given: None, "yield from chat"),
+        (lambda *given: (call for call in ()), "must return an Ending"),
+        (lambda *given: chat("spaeker", [Message("user", ())], [], 0), "Did you mean 'speaker'"),
+    ],
+)
+def test_a_mistake_in_the_rules_is_named(rules, told):
+    own = replace(game(), rules=rules)
+    with pytest.raises(InputError, match=told):
+        next(own.play(None, own.settings(), 0))
