@@ -116,6 +116,7 @@ def test_hidden_reasoning_is_stripped(raw, visible):
     assert visible_text(raw) == visible
 
 
+@pytest.mark.models
 def test_tokens_are_counted_as_gpt2_counts_them():
     from transformers import AutoTokenizer
 

@@ -303,6 +303,7 @@ PHRASES = """a|the|red|blue|circle|houses|it|bars|sky|left of|behind|top|remove|
     st.lists(st.sampled_from(PHRASES.split("|")) | st.text(max_size=4), min_size=8, max_size=60),
     st.sampled_from([(64, 48), (1, 1), (3, 200)]),
 )
+@pytest.mark.slow
 def test_any_text_gives_a_picture_of_the_size_asked_for(opening, phrases, size):
     image = sketch(opening, " ".join(phrases), size=size)
     assert (image.size, image.mode) == (size, "RGB")

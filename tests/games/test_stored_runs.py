@@ -22,6 +22,7 @@ HASHES = {
 
 
 @pytest.mark.parametrize(("game", "score"), [("structures", 66.7), ("grounding", 25.0)])
+@pytest.mark.slow
 def test_a_stored_run_keeps_its_score(irg, tmp_path, game, score):
     folder = shutil.copytree(Path(__file__).parent / "format_1" / game, tmp_path / "run")
     run = irg_bench.load_run(folder)

@@ -100,6 +100,7 @@ def test_in_free_dialogue_it_tells_the_attributes_asked_about(question, expected
 
 
 @given(st.sampled_from(sorted(THINGS)), st.integers())
+@pytest.mark.slow
 def test_every_attributes_phrase_is_answered_truly_and_leaks_nothing(name, seed):
     context, rng = contexts()[name], random.Random(seed)
     values = {a.name: rng.choice(list(a.phrases)) for a in context.attributes}
@@ -114,6 +115,7 @@ def test_every_attributes_phrase_is_answered_truly_and_leaks_nothing(name, seed)
     ("protocol", "split"),
     [("static", "test"), ("none", "test"), ("partial", "dev"), ("full", "dev")],
 )
+@pytest.mark.slow
 def test_the_scripted_matcher_solves_every_round(protocol, split):
     for target in release(split)[:: 5 if protocol == "none" else 1]:
         measurement = play(target, "scripted", protocol=protocol).measurement
@@ -121,6 +123,7 @@ def test_the_scripted_matcher_solves_every_round(protocol, split):
         assert (measurement.measures["questions"] > 1) == (protocol in ("none", "partial"))
 
 
+@pytest.mark.slow
 def test_the_scripted_matcher_has_only_the_directors_word():
     scores = [
         play(target, "scripted", lambda request: "Unclear", protocol="none").measurement.score
@@ -129,6 +132,7 @@ def test_the_scripted_matcher_has_only_the_directors_word():
     assert sum(scores) / len(scores) < 30
 
 
+@pytest.mark.slow
 def test_a_random_matcher_scores_chance_within_its_interval():
     scores = [
         (t.category, play(t, "random", seed=n).measurement.score)
@@ -138,6 +142,7 @@ def test_a_random_matcher_scores_chance_within_its_interval():
     assert low < 100 * (1 / 18 + 1 / 13 + 1 / 12) / 3 < high < low + 6
 
 
+@pytest.mark.models
 def test_siglip_finds_the_picture_that_a_text_names():
     target = next(target for target in release("dev") if target.category == "dogs")
     basket = next(target for target in release("dev") if target.category == "baskets")

@@ -79,6 +79,7 @@ def test_neither_stored_order_nor_the_order_of_targets_tells_anything():
     assert np.mean(typical) == pytest.approx(0, abs=0.1)
 
 
+@pytest.mark.slow
 def test_the_builder_makes_the_shipped_rounds_and_a_seed_makes_others():
     shipped = {target.id: target for target in release("dev")}
     for row in splits(None)["dev"]:
@@ -115,6 +116,7 @@ def mask(piece):
 
 @settings(max_examples=25)
 @given(st.integers())
+@pytest.mark.slow
 def test_a_tangram_is_the_seven_true_pieces_touching_with_no_overlap(seed):
     rng = random.Random(seed)
     values = {a.name: rng.choice(list(a.phrases)) for a in contexts()["tangrams"].attributes}

@@ -37,6 +37,7 @@ def reply(name, values, question, yes_or_no):
 
 
 @pytest.mark.parametrize("name", NAMES)
+@pytest.mark.slow
 def test_no_answer_is_false_and_plain_questions_are_answered(name):
     wrong, some = {}, candidates(name, 60)
     for line, truth in lines(name):

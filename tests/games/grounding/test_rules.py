@@ -252,6 +252,7 @@ REPLIES = st.lists(
 
 @settings(max_examples=30)
 @given(REPLIES, REPLIES, st.sampled_from(PROTOCOLS), st.sampled_from(["stored", "model"]))
+@pytest.mark.slow
 def test_any_replies_give_a_bounded_game_that_replays(matcher, director, protocol, descriptions):
     chosen = {"protocol": protocol, "descriptions": descriptions, "max_turns": 2}
     played, again = (play(ROUND, matcher, director, **chosen) for _ in range(2))

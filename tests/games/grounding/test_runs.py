@@ -8,6 +8,8 @@ from irg_bench.archive import Refused, open_archive
 from irg_bench.games.grounding.game import GAME
 from tests.games.grounding.table import ask, choose
 
+pytestmark = pytest.mark.slow
+
 ROUND = {"game": "grounding", "split": "dev", "category": "dogs", "limit": 1, "progress": False}
 SCRIPTED = {"players": {"matcher": "scripted"}, **ROUND}
 

@@ -19,6 +19,7 @@ def built(*messages):
 
 
 @pytest.mark.parametrize("settings", [{}, {"max_turns": 1}, {"agents": 1}], ids=str)
+@pytest.mark.slow
 def test_the_scripted_pair_builds_every_shipped_board(settings):
     for split in ("test", "dev"):
         for goal in GAME.load_targets(None, split).targets:
@@ -32,6 +33,7 @@ def test_the_scripted_robot_is_told_nothing_of_the_target():
 
 
 @given(boards(least=1), boards())
+@pytest.mark.slow
 def test_the_scripted_programmer_gets_any_wrong_board_put_right(goal, wrong):
     def careless_at_first(request):
         if request.facts["turns"]:

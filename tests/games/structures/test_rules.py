@@ -124,6 +124,7 @@ def test_failed_retries_are_counted_afresh_in_each_turn():
 
 
 @given(st.lists(moves, max_size=5))
+@pytest.mark.slow
 def test_a_failed_turn_changes_nothing(start):
     first = "put(red nut, 7, 7)"
     failing = "\n".join([*map(str, start), ILLEGAL])
@@ -193,6 +194,7 @@ def test_the_most_calls_are_those_of_the_longest_episode(agents, max_turns):
     assert GAME.most_calls(target(GOAL), GAME.settings.of(settings)) == counted
 
 
+@pytest.mark.slow
 def test_megabyte_messages_are_played_and_leave_a_small_record_of_moves():
     huge = "put(nut, red, 1, 1) DONE? " * 38_000
     result = play(GOAL, [huge], [huge, "wait()"] * 2, max_turns=2)

@@ -10,6 +10,8 @@ from irg_bench.archive import Refused, Submission, open_archive
 from irg_bench.archive.packing import pack
 from irg_bench.runs.folder import RunFolder
 
+pytestmark = pytest.mark.slow
+
 ASKED = []
 
 

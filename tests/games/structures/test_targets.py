@@ -50,6 +50,7 @@ def test_the_release_is_balanced_over_size_and_covers_the_grid(split, each):
     assert {p.level for b in shipped(split) for p in b} == {1, 2, 3, 4}
 
 
+@pytest.mark.slow
 def test_the_builder_makes_the_release():
     release = structures.boards(None)
     assert release == {split: shipped(split) for split in ("test", "dev")}
@@ -78,6 +79,7 @@ def test_the_datasets_views_are_those_that_the_game_shows(tmp_path):
     assert row["id"] == "structure-dev-039"
 
 
+@pytest.mark.slow
 def test_all_of_krantis_boards_build_and_match(shared_data):
     path = shared_data / "structures" / "sb_so_test_hc.json"
     sizes = json.loads(path.read_text())["simple"]["simple"].values()
@@ -92,6 +94,7 @@ def test_all_of_krantis_boards_build_and_match(shared_data):
         assert len(replay(result.episode)[-1].board) == len(given)
 
 
+@pytest.mark.slow
 def test_the_scripted_robot_follows_nearly_all_that_people_wrote(shared_data):
     targets = GAME.load_targets(shared_data / "structures" / "sb_so_test_hc.json").targets
     failed = [goal.id for goal in targets if not play(goal, "recorded").measured.score]

@@ -56,6 +56,7 @@ def test_each_level_has_its_own_panel():
 
 
 @given(boards(), boards())
+@pytest.mark.slow
 def test_different_boards_never_share_a_text_or_a_layered_view(one, other):
     # Nearly equal boards are the hard case.
     for second in (other, one - set(sorted(one)[-1:]), frozenset(sorted(one))):
