@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from irg_bench.cli.games import OwnGame
 from irg_bench.cli.report import check_page_name
 from irg_bench.cli.score import MaxCalls, MaxCost
 
@@ -34,6 +35,7 @@ def compare(
     ] = None,
     max_calls: MaxCalls = None,
     max_cost: MaxCost = None,
+    game: OwnGame = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Compare runs, paired by target: players, turns, categories, budgets, words and judges."""

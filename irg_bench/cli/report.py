@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from irg_bench.cli.games import OwnGame
 from irg_bench.cli.score import JudgeOption, MaxCalls, MaxCost, RunArgument
 from irg_bench.errors import InputError
 
@@ -18,6 +19,7 @@ def report(
     judge: JudgeOption = None,
     max_calls: MaxCalls = None,
     max_cost: MaxCost = None,
+    game: OwnGame = None,
 ) -> None:
     """Write a run's report, one HTML file that works offline."""
     from irg_bench.io.progress import Progress
