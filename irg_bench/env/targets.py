@@ -2,6 +2,7 @@
 
 import functools
 import random
+import threading
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -9,6 +10,9 @@ from irg_bench.errors import InputError, as_known, unknown
 from irg_bench.games.game import derive_seed
 from irg_bench.images import load_image
 from irg_bench.targets.target import Target, TargetSet
+
+# The figures' fonts and matplotlib's state are not thread-safe.
+_drawing = threading.Lock()
 
 
 class SplitTargets:
@@ -58,7 +62,8 @@ class FreshTargets:
 def _fresh(config: str, seed: int, category: str) -> Target:
     from dataset_builder.fresh import fresh_row
 
-    row = fresh_row(config, seed, category)
+    with _drawing:
+        row = fresh_row(config, seed, category)
     images = tuple(map(load_image, row.get("images") or [row["image"]]))
     fields = ("id", "category", "difficulty", "description", "spec", "license", "credit")
     return Target(**{name: row[name] for name in fields if name in row}, load_images=lambda: images)

@@ -109,7 +109,6 @@ def _task(name: str, given: Mapping[str, Any]) -> Task:
                 **plan.settings.model_dump(mode="json"),
             },
             "dataset": {**plan.dataset.model_dump(), "ids_hash": plan.selection.ids_hash},
-            "judge": judge_record(game, setup.judge.judge),
             "seed": seed,
         },
     )
@@ -131,7 +130,9 @@ def _solver(setup: Setup) -> Solver:
                 state.output = await get_model().generate(sent)
                 if not state.output.empty:
                     state.messages.append(state.output.message)
-                await to_thread.run_sync(rollout.send, rollout.as_reply(_reply(state.output)))
+                # Ctrl-C and time limits must not wait for a partner that is rate limited.
+                reply = rollout.as_reply(_reply(state.output))
+                await to_thread.run_sync(rollout.send, reply, abandon_on_cancel=True)
         finally:  # Inspect also scores a sample that one of its limits has cut short
             _store(state, setup, rollout)
         return state
@@ -205,11 +206,13 @@ def irg_score(judge: str = DEFAULT_JUDGE) -> Scorer:
         def load(name: str) -> Image:
             return load_image(base64.b64decode(images[name].removeprefix(_DATA_URL)))
 
-        facts = {"outcome": episode.outcome, "turns": len(episode.turns)}
+        facts = {"turns": len(episode.turns), "judge": judge_record(game, shared.judge)}
         try:
             value = await to_thread.run_sync(score_of, game, episode, load, shared, {})
         except (EnvError, InputError) as error:
-            return Score.unscored(explanation=str(error), metadata=facts)
-        return Score(value=value, explanation=episode.reason, metadata=facts)
+            return Score.unscored(answer=episode.outcome, explanation=str(error), metadata=facts)
+        return Score(
+            value=value, answer=episode.outcome, explanation=episode.reason, metadata=facts
+        )
 
     return score

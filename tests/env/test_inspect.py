@@ -92,7 +92,7 @@ def test_the_same_replies_give_the_score_of_a_run(tmp_path):
     low, high = expected["ci95"]
     assert figures(log) == {"score": expected["score"], "ci95_low": low, "ci95_high": high}
     scores = {sample.id: sample.scores["irg_score"] for sample in log.samples}
-    outcomes = {id: score.metadata["outcome"] for id, score in scores.items()}
+    outcomes = {id: score.answer for id, score in scores.items()}
     assert outcomes == {episode.id: episode.outcome for episode in run.episodes}
     assert len(set(outcomes.values())) == 4
     unweighted = sum(score.value for score in scores.values()) / len(scores)
