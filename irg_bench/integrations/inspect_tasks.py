@@ -34,7 +34,6 @@ from irg_bench.games.registry import get_game
 from irg_bench.images import load_image, png_bytes
 from irg_bench.judges import DEFAULT_JUDGE
 from irg_bench.messages import ChatRequest, Message, Reply, Stop
-from irg_bench.runs.plan import as_list
 from irg_bench.scoring.episodes import judge_record
 from irg_bench.scoring.intervals import balanced_mean, grouped, score_interval
 
@@ -67,18 +66,14 @@ def grounding(**options: Any) -> Task:
 
 
 def _task(name: str, given: Mapping[str, Any]) -> Task:
-    # Inspect splits a value at its commas, which a spec has between its options.
-    options = {
-        key: ",".join(value) if isinstance(value, list) and key not in ("category", "id") else value
-        for key, value in given.items()
-    }
+    options = {key: _as_meant(key, value) for key, value in given.items() if value is not None}
     game = get_game(name).with_prompts(options.pop("prompts", None))
     track = game.track(options.pop("track", None))
     targets = load_split(game, track, options.pop("targets", None), options.pop("split", None))
     judge, seed = options.pop("judge", DEFAULT_JUDGE), options.pop("seed", 0)
     chosen = {
-        "categories": as_list(options.pop("category", ())),
-        "ids": as_list(options.pop("id", ())),
+        "categories": options.pop("category", ()),
+        "ids": options.pop("id", ()),
         **{key: options.pop(key, None) for key in ("limit", "max_calls", "max_cost")},
     }
     sources = {role: options.pop(role, None) for role in game.roles}
@@ -112,6 +107,13 @@ def _task(name: str, given: Mapping[str, Any]) -> Task:
             "seed": seed,
         },
     )
+
+
+def _as_meant(key: str, value: Any) -> Any:
+    """Inspect reads `-T` values as YAML, and splits them at commas, which a spec may hold."""
+    if key in ("category", "id"):
+        return [str(name) for name in (value if isinstance(value, list | tuple) else [value])]
+    return ",".join(value) if isinstance(value, list) else value
 
 
 def _solver(setup: Setup) -> Solver:
