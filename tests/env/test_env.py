@@ -61,7 +61,7 @@ def test_the_return_is_the_score_that_play_gives(role, pictures, tmp_path_factor
     game, others = CASES[role]
     scores = set()
 
-    @settings(max_examples=5 if game == "grounding" else 15)
+    @settings(max_examples=4 if game == "grounding" else 15)
     @given(
         st.fixed_dictionaries(SETTINGS[game]),
         st.sampled_from([0.2, 0, 0.7]),

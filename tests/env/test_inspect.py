@@ -1,6 +1,7 @@
 import base64
-import subprocess
+import logging
 import sys
+from importlib.metadata import entry_points
 
 import pytest
 
@@ -9,7 +10,6 @@ from irg_bench import ChatRequest, InputError, Message, Reply
 from irg_bench.games.game import derive_seed
 from irg_bench.images import image_hash, load_image
 from tests import exact_toys, toys
-from tests.conftest import ROOT
 from tests.env.policies import pixels
 
 inspect_ai = pytest.importorskip("inspect_ai")
@@ -21,13 +21,6 @@ from irg_bench.integrations import inspect_tasks  # noqa: E402
 pytestmark = pytest.mark.slow
 
 JUDGE = "python:tests.env.policies:pixels"
-# The `inspect` command, except that mockllm counts tokens without downloading a vocabulary.
-INSPECT = """
-import inspect_ai.model._model as model
-from inspect_ai._cli.main import main
-model.count_text_tokens = len
-main()
-"""
 STOPS = {
     "end": "stop",
     "length": "max_tokens",
@@ -37,7 +30,10 @@ STOPS = {
 
 
 @pytest.fixture(autouse=True)
-def private_folders(tmp_path, monkeypatch):
+def isolated(tmp_path, monkeypatch):
+    """Inspect reads any .env above the working folder, and adds a handler to the root logger."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(logging.root, "handlers", [*logging.root.handlers])
     for name in ("XDG_DATA_HOME", "XDG_CACHE_HOME", "INSPECT_LOG_DIR"):
         monkeypatch.setenv(name, str(tmp_path / name.lower()))
 
@@ -161,20 +157,21 @@ def test_wrong_options_are_refused(options, message):
         inspect_tasks.reconstruction(split="dev", **options)
 
 
-def test_the_command_line_finds_the_task_and_logs_the_pictures(tmp_path):
+def test_the_command_line_finds_the_task_and_logs_the_pictures(tmp_path, monkeypatch):
+    assert entry_points(group="inspect_ai")["irg_bench"].load() is inspect_tasks
     generator = "python:tests.toys:draw,pause=0"  # Inspect splits it at the comma
     options = {"generator": generator, "track": "frontier", "split": "dev", "limit": 2}
     options |= {"max_turns": 2}
     flags = [f"-T{name}={value}" for name, value in {**options, "judge": JUDGE}.items()]
     command = ["eval", "irg_bench/reconstruction", "--model", "mockllm/model", *flags]
-    command += ["--display", "plain", "--log-dir", str(tmp_path / "logs")]
-    result = subprocess.run(
-        [sys.executable, "-c", INSPECT, *command],
-        cwd=ROOT,
-        capture_output=True,
-        text=True,
-    )
-    assert result.returncode == 0, result.stdout + result.stderr
+    command += ["--display", "none", "--log-dir", str(tmp_path / "logs")]
+    (program,) = entry_points(group="console_scripts", name="inspect")
+    monkeypatch.setattr(sys, "argv", ["inspect", *command])
+    # mockllm would download a vocabulary to count tokens with.
+    monkeypatch.setattr("inspect_ai.model._model.count_text_tokens", len)
+    with pytest.raises(SystemExit) as ended:
+        program.load()()
+    assert not ended.value.code
     log = read_eval_log(next((tmp_path / "logs").glob("*.eval")), resolve_attachments=True)
     assert log.status == "success", log.error.message
 
