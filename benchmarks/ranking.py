@@ -66,6 +66,7 @@ def fill(board: Board, count: int) -> None:
             **estimate(),
             "by_category": {name: estimate() for name in CATEGORIES},
             "by_turn": [{"turn": turn, **estimate()} for turn in range(1, 11)],
+            "measures": {"mean_turn": rng.uniform(5, 95)},
             "problems": [],
         }
         scores = Scores(entry=entry.id, attempt=1, judge=judge, summary=summary, copies=[])

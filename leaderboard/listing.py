@@ -15,6 +15,7 @@ def print_standings(standings: Standings) -> None:
     if not standings.rows:
         out.print("No entries yet. Add one with: irg leaderboard add FILE.zip --store DIR")
     for table in standings.current:
+        out.print(printable(labels.table_title(table, standings)), style="bold")
         out.print(printable(labels.conditions(table.conditions)))
         out.print(printable(f"Judge: {labels.judge(table.judge)}"))
         listed = Table(
@@ -28,13 +29,18 @@ def print_standings(standings: Standings) -> None:
             listed.add_row(
                 labels.rank(row),
                 printable(f"{row.entry.title}\n{labels.all_options(row.entry)}".strip()),
-                f"{number(row.summary['score'])}\n{span(row.summary['ci95'])}",
+                f"{number(row.summary['score'])}\n{span(row.summary['ci95'])}{_mean_turn(row)}",
                 f"{row.entry.id}\n{row.trust}",
             )
         out.print(listed)
     for row in standings.rows.values():
         if row.status != "ranked":
             print_entry(row)
+
+
+def _mean_turn(row: Row) -> str:
+    mean = row.summary["measures"].get("mean_turn")
+    return "" if mean is None else f"\nover turns {number(mean)}"
 
 
 def print_entry(row: Row) -> None:

@@ -1,4 +1,4 @@
-"""What maintainers do: change the judge, and attach a private re-run."""
+"""Maintenance: rescoring a board with another judge, and verifying an entry."""
 
 import os
 import re
@@ -9,6 +9,7 @@ from pathlib import Path
 from irg_bench.archive import Archive, open_archive
 from irg_bench.archive.privacy import REMOVED
 from irg_bench.errors import InputError
+from irg_bench.games.registry import get_game
 from irg_bench.io.progress import Progress
 from irg_bench.judges import DEFAULT_JUDGE, Judge
 from irg_bench.runs.folder import RunFolder
@@ -28,7 +29,7 @@ _LEAST_TARGETS = 2
 def rescore(board: Board, judge_name: str | None) -> list[str]:
     """Score every entry with a judge and then rank by it. Returns what was left undone.
 
-    With none named, an official judge gives way to the newest, and any other stays.
+    With none named, an official judge is replaced by the newest, and any other is kept.
     """
     if judge_name is None and not _OFFICIAL.fullmatch(board.judge_name()):
         judge_name = board.judge_name()
@@ -114,7 +115,7 @@ def _faults(board: Board, entry: Entry, run: RunFolder | Archive) -> Iterator[st
     if (track := run.game.track_of(manifest.dataset.config)) != conditions.on_track:
         yield f"Its track is {track.name}, and the entry's is {conditions.on_track.name}."
     # An entry under earlier rules can be played again only under today's.
-    if manifest.prompts_hash not in (conditions.prompts_hash, run.game.prompts_hash):
+    if manifest.prompts_hash not in (conditions.prompts_hash, get_game(manifest.game).prompts_hash):
         yield "Its prompts are not the entry's."
     for name, value in (conditions.settings | entry.variant).items():
         if manifest.settings.get(name) != value:

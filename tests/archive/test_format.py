@@ -25,6 +25,7 @@ def documents(path):
         return [json.loads(text) for text in (archive.read("submission.json"), *lines)]
 
 
+@pytest.mark.slow
 def test_the_published_schema_is_current():
     command = [sys.executable, "-m", "irg_bench.archive"]
     made = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
@@ -42,6 +43,7 @@ def test_the_schema_refuses_what_the_board_does(draft, change):
     assert draft.refusal()
 
 
+@pytest.mark.slow
 def test_the_page_alone_is_enough_to_write_a_ranked_archive(irg, tmp_path, monkeypatch):
     page = (DOCS / "archive.md").read_text()
     command, script = re.findall(r"```(?:sh|python)\n(.*?)```", page, re.DOTALL)

@@ -52,6 +52,7 @@ def real_board(targets, tmp_path):
         thread.join()
 
 
+@pytest.mark.slow
 def test_a_real_board_stores_it_once_and_shows_it_where_we_say(submit, draft, real_board):
     first = submit(real_board)
     assert "The board has stored this archive" in first.stdout

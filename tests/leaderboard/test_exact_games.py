@@ -13,6 +13,8 @@ from leaderboard.pages import episode_views, routes, views
 from tests import exact_toys
 from tests.leaderboard.boards import Games, add
 
+pytestmark = pytest.mark.slow
+
 
 def edited(archive, change):
     out = archive.with_name("edited.zip")

@@ -2,6 +2,7 @@ import csv
 import io
 
 import pyarrow.parquet
+import pytest
 
 from irg_bench.archive import Submission
 from leaderboard import results
@@ -40,6 +41,7 @@ def test_exporting_again_removes_a_hidden_entry_and_spares_other_files(
     assert command("export", "--out", site).exit_code == 2
 
 
+@pytest.mark.browser
 def test_the_static_ranking_sorts_and_holds_a_partner_fixed(
     board, maker, command, tmp_path, browser
 ):

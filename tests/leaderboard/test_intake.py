@@ -14,6 +14,8 @@ from leaderboard.store import NotStored
 from leaderboard.votes import votes_by
 from tests.leaderboard.boards import add, new_board
 
+pytestmark = pytest.mark.slow
+
 FORMAT_1 = Path(__file__).parent / "format_1"
 
 

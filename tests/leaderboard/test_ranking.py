@@ -23,6 +23,8 @@ from leaderboard.records import Decision
 from tests import toys
 from tests.leaderboard.boards import RELEASE, RELEASE_TARGETS, add, new_board, targets_of, twice
 
+pytestmark = pytest.mark.slow
+
 
 def shown(command):
     return {entry["id"]: entry for entry in json.loads(command("show", "--json").stdout)["entries"]}

@@ -1,3 +1,4 @@
+import shutil
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -6,16 +7,21 @@ import httpx2
 import pytest
 from fastapi import FastAPI
 from fastapi.testclient import TestClient
+from starlette.datastructures import QueryParams
 
 from irg_bench.judges.judge import Label, Verdict
 from irg_bench.judges.standard.ssim import SsimJudge
 from leaderboard.board import Board
-from leaderboard.pages import routes
+from leaderboard.pages import browsing, routes
 from leaderboard.pages.server import make_app
+from leaderboard.pages.site import write_site
 from leaderboard.records import Decision
 from tests import toys
 from tests.leaderboard.boards import add, serving
+from tests.leaderboard.test_intake import FORMAT_1
 from tests.servers.hub import HubServer
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -105,6 +111,13 @@ def test_an_address_that_names_nothing_says_so_and_shows_no_other_entry(client, 
     body = client.get(f"/views/{view}<b>").text.partition("irg-body")[2]
     assert "Choose one above" in body
     assert "Describer" not in body and "<b>" not in body
+
+
+def test_every_view_shows_a_store_of_format_1(tmp_path):
+    board = Board(shutil.copytree(FORMAT_1, tmp_path / "store"))
+    for name in ("ranking", "grid", "curves", "episodes"):
+        assert "Test fixture" in browsing.render(board, name, QueryParams())
+    assert "Test fixture" in write_site(board, tmp_path / "site").read_text()
 
 
 def test_the_episode_page_says_why_points_were_lost(client, board, maker, monkeypatch):
