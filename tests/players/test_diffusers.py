@@ -15,7 +15,10 @@ from irg_bench.players.registry import make_backend
 from irg_bench.players.specs import parse_spec
 from tests.players import tiny_pipelines
 
-pytestmark = pytest.mark.filterwarnings("ignore:__array__ implementation")  # in a scheduler
+pytestmark = [
+    pytest.mark.models,
+    pytest.mark.filterwarnings("ignore:__array__ implementation"),  # in a scheduler
+]
 
 SIZE = (64, 64)
 FIRST = DrawRequest(prompt="a cat", instructions=("a cat",), size=SIZE, seed=1)

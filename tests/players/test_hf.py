@@ -20,6 +20,8 @@ from irg_bench.players.specs import parse_spec
 from irg_bench.tokens import count_tokens, cut_to_budget
 from tests.players import tiny_models as tiny
 
+pytestmark = pytest.mark.models
+
 RED, BLUE = Image.new("RGB", (64, 64), "red"), Image.new("RGB", (90, 40), "blue")
 END = "<|im_end|>"
 

@@ -28,6 +28,8 @@ from tests.servers.providers import (
     each,
 )
 
+pytestmark = pytest.mark.slow
+
 SMOLVLM = "HuggingFaceTB/SmolVLM-256M-Instruct"
 MODES = pytest.mark.parametrize("mode", ["edit", "regenerate"])
 
@@ -142,6 +144,7 @@ def transformers_serve(tmp_path):
         server.wait()
 
 
+@pytest.mark.models
 def test_smolvlm_describes_through_transformers_serve(transformers_serve, play, tmp_path):
     whole = json.dumps({"chat_template_kwargs": {"do_image_splitting": False}})
     spec = f"openai:{SMOLVLM},base_url={transformers_serve},max_tokens=10,extra_body={whole}"

@@ -8,7 +8,10 @@ from PIL import Image
 import irg_bench
 from tests.players import tiny_models, tiny_pipelines
 
-pytestmark = pytest.mark.filterwarnings("ignore:__array__ implementation")  # in a scheduler
+pytestmark = [
+    pytest.mark.models,
+    pytest.mark.filterwarnings("ignore:__array__ implementation"),  # in a scheduler
+]
 MODES = ["edit", "regenerate"]
 
 

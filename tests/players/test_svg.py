@@ -21,6 +21,8 @@ from irg_bench.players.svg import generator as svg
 from irg_bench.players.svg.rendering import render
 from irg_bench.players.svg.source import UnusableSvg, find_svg, safe_svg
 
+pytestmark = pytest.mark.slow
+
 RED, WHITE, GREEN = (255, 0, 0), (255, 255, 255), (0, 255, 0)
 HALF = '<rect width="50" height="100" fill="red"/>'
 NAMESPACES = 'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
@@ -93,7 +95,6 @@ def label(words, font):
     return drawn(document(f"<text y='50' font-size='12' {font}>{words}</text>"), (400, 400))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("named", "family"),
     [("Times New Roman, serif", "STIXGeneral"), ("STIX", "STIXGeneral"), ("serif", "DejaVu Serif")],
@@ -107,7 +108,6 @@ def test_text_is_as_wide_as_in_the_font_of_the_targets(named, family):
     assert right - left == pytest.approx(expected.width, abs=4)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "font",
     ["font-family='serif' dx='0 1'", "font-family='Times' font-style='italic' font-weight='bold'"],
@@ -286,7 +286,6 @@ def test_bad_specs_are_refused(spec, message):
         make_backend(parse_spec(spec), "draw")
 
 
-@pytest.mark.slow
 def test_a_canvas_that_is_not_square_is_filled():
     image = drawn("<svg><rect y='412' width='299' height='100' fill='red'/></svg>", (299, 512))
     assert (image.size, ImageOps.invert(image).getbbox()) == ((299, 512), (0, 412, 299, 512))

@@ -6,6 +6,8 @@ from PIL import Image, ImageChops
 from irg_bench.players.svg.rendering import render
 from irg_bench.players.svg.source import UnusableSvg
 
+pytestmark = pytest.mark.slow
+
 
 def drawn(body, timeout=60):
     return render(f'<svg viewBox="0 0 100 100">{body}</svg>', (100, 100), timeout, whole=True)
