@@ -1,4 +1,4 @@
-"""How a score's figures are worded, the same in the terminal and on the page."""
+"""Formatting a score's figures, the same in the terminal and on the page."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -65,11 +65,16 @@ def setup(folder: RunFolder, summary: Summary) -> list[tuple[str, str]]:
     """What must match for two scores to be compared."""
     manifest, dataset = folder.manifest, folder.manifest.dataset
     settings = ", ".join(f"{name} {value}" for name, value in manifest.settings.items())
-    standard = changed_settings(folder.game, manifest.settings).keys() <= {
-        *folder.game.ranking.table_settings
-    }
+    game = folder.game
+    track = game.track_of(dataset.config)
+    changed = changed_settings(game, manifest.settings, track).keys()
+    standard = changed <= {*game.ranking.table_settings} and not manifest.prompts
+    own = (
+        f"own prompts in {', '.join(sorted(manifest.prompts))}:" if manifest.prompts else "prompts"
+    )
     return [
         *((role.capitalize(), manifest.player_label(role)) for role in manifest.players),
+        *([("Track", track.name)] if game.tracks[1:] else []),
         (
             "Targets",
             f"{summary['episodes']} of {dataset.size} from {dataset.name}, {dataset.split} "
@@ -77,8 +82,8 @@ def setup(folder: RunFolder, summary: Summary) -> list[tuple[str, str]]:
         ),
         (
             "Protocol",
-            f"{settings} ({'standard' if standard else 'not the defaults'}; "
-            f"prompts {manifest.prompts_hash[:10]})",
+            f"{settings or 'no settings'} ({'standard' if standard else 'not the defaults'}; "
+            f"{own} {manifest.prompts_hash[:10]})",
         ),
         ("Judge", judge_label(summary["judge"])),
     ]

@@ -2,55 +2,62 @@
 
 import base64
 import hashlib
-import io
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
-from PIL.Image import Resampling
+from PIL.Image import Image
 
-from irg_bench.errors import InputError
-from irg_bench.games.presentation import Drawing, Panel
+from irg_bench.games.presentation import Panel
+from irg_bench.images import image_hash
 from irg_bench.io.files import write_atomic
-from irg_bench.report import formatting, plots
+from irg_bench.report import explanations, formatting, plots, requests
+from irg_bench.report.pictures import Embedded, Pictures, data_uri, panel_picture
+from irg_bench.runs.exchanges import CannotReplay, exchanges
 from irg_bench.runs.folder import RunFolder
 from irg_bench.scoring.run import RunScores
+from irg_bench.scoring.summary import Scored
 
 _TEMPLATES = Path(__file__).parent / "templates"
+_SCRIPTS = ("episodes.js", "dialogs.js")
 # Beyond this many pictures, they are embedded smaller, so that the file stays easy to send.
 _FULL_SIZE_PICTURES = 300
 _SMALL_SIDE = 256
 
 
+@dataclass(frozen=True)
+class _Frame:
+    panel: Panel
+    picture: Embedded | None
+    #: The picture's hash, if the run folder holds it.
+    stored: str | None
+
+
+@dataclass(frozen=True)
+class _Strip:
+    scored: Scored
+    #: Each group starts with the frame that its others are compared with.
+    groups: list[list[_Frame]]
+    requests: dict[str, Any]
+
+
 def write_report(folder: RunFolder, scores: RunScores, path: Path | None = None) -> Path:
-    path = path or folder.path / "report.html"
-    views = [folder.game.presentation.view(scored.episode) for scored in scores.episodes]
-    pictures = list({panel.image: None for view in views for panel in view if panel.image})
-    side = _SMALL_SIDE if len(pictures) > _FULL_SIZE_PICTURES else None
-    with ThreadPoolExecutor(4) as pool:
-        encoded = pool.map(lambda picture: _embedded(folder, picture, side), pictures)
-        sources = dict(zip(pictures, encoded, strict=True))
-    script = (_TEMPLATES / "report.js").read_text(encoding="utf-8")
+    path, summary, pictures = path or folder.path / "report.html", scores.summary, Pictures()
+    strips = _strips(folder, scores.episodes, pictures)
+    framed = {f.picture.key for strip in strips for g in strip.groups for f in g if f.picture}
+    script = "".join((_TEMPLATES / name).read_text(encoding="utf-8") for name in _SCRIPTS)
     html = template("report.html").render(
         formatting=formatting,
+        explanations=explanations,
         folder=folder,
-        summary=scores.summary,
-        episodes=[
-            {"scored": scored, "frames": list(_frames(view, sources))}
-            for scored, view in zip(scores.episodes, views, strict=True)
-        ],
+        summary=summary,
+        strips=strips,
+        unframed={key: p.uri for key, p in sorted(pictures.by_key.items()) if key not in framed},
         # A report that lies in its run folder can enlarge a picture to the lossless original.
         originals=path.parent.resolve() == folder.path.resolve(),
-        category_plot=data_uri(plots.by_category(scores.summary["by_category"]), "svg+xml"),
-        turn_plot=data_uri(plots.by_turn(scores.summary["by_turn"]), "svg+xml"),
-        turn_rows=[(turn["turn"], turn) for turn in scores.summary["by_turn"]],
-        breakdown_plots={
-            own.name: data_uri(plots.breakdown_plot(own, rows), "svg+xml")
-            for own in folder.game.presentation.breakdowns
-            if own.plot and (rows := scores.summary["breakdowns"][own.name])
-        },
+        plots={name: data_uri(svg, "svg+xml") for name, svg in _plots(folder, summary).items()},
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
@@ -73,29 +80,48 @@ def template(name: str) -> Template:
     return environment.get_template(name)
 
 
-def _frames(
-    view: list[Panel], sources: dict[str | Drawing, str | None]
-) -> Iterator[dict[str, Any]]:
-    for panel in view:
-        source = None if panel.image is None else sources[panel.image]
-        stored = panel.image if isinstance(panel.image, str) else None
-        yield {"panel": panel, "source": source, "stored": stored}
+def _plots(folder: RunFolder, summary: formatting.Summary) -> dict[str, bytes]:
+    drawn = {
+        "categories": plots.by_category(summary["by_category"]),
+        "turns": plots.by_turn(summary["by_turn"]),
+    }
+    if tokens := summary["tokens_by_turn"]:
+        turns = zip(tokens, summary["by_turn"], strict=True)
+        points = [plots.Point(sent, turn["score"], turn["ci95"]) for sent, turn in turns]
+        drawn["tokens"] = plots.by_tokens({"": points})
+    for own in folder.game.presentation.breakdowns:
+        if own.plot and (rows := summary["breakdowns"][own.name]):
+            drawn[f"breakdown {own.name}"] = plots.breakdown_plot(own, rows)
+    return drawn
 
 
-def _embedded(folder: RunFolder, picture: str | Drawing, side: int | None) -> str | None:
-    try:
-        image = (
-            folder.image(picture) if isinstance(picture, str) else picture(folder.image)
-        ).copy()
-    except InputError:
-        return None
-    # A drawing has no original in the folder to enlarge it to.
-    if side and isinstance(picture, str):
-        image.thumbnail((side, side), Resampling.LANCZOS)
-    buffer = io.BytesIO()
-    image.save(buffer, "WEBP", quality=80, method=1)
-    return data_uri(buffer.getvalue(), "webp")
+def _strips(folder: RunFolder, episodes: list[Scored], pictures: Pictures) -> list[_Strip]:
+    views = [folder.game.presentation.view(scored.episode) for scored in episodes]
+    many = len({panel.image for view in views for panel in view}) > _FULL_SIZE_PICTURES
 
+    def strip(number: int) -> _Strip:
+        try:
+            calls, problem = exchanges(folder, number), ""
+        except CannotReplay as error:
+            calls, problem = [], str(error).replace(str(folder.path), "RUN")
+        decoded = {image_hash(image): image for image in requests.pictures_in(calls)}
 
-def data_uri(data: bytes, kind: str) -> str:
-    return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
+        def load(hash: str) -> Image:
+            return decoded.get(hash) or folder.image(hash)
+
+        groups: list[list[_Frame]] = []
+        for panel in views[number]:
+            image = panel_picture(panel, load)
+            stored = panel.image if isinstance(panel.image, str) else None
+            # A drawing has no original in the folder to enlarge it to, so it keeps its size.
+            picture = (
+                pictures.add(image, _SMALL_SIDE if many and stored else None) if image else None
+            )
+            if panel.reference or not groups:
+                groups.append([])
+            groups[-1].append(_Frame(panel, picture, stored))
+        sent = requests.as_json(calls, pictures) | {"problem": problem}
+        return _Strip(episodes[number], groups, sent)
+
+    with ThreadPoolExecutor(4) as pool:
+        return list(pool.map(strip, range(len(episodes))))

@@ -46,6 +46,7 @@ def print_scores(folder: RunFolder, summary: formatting.Summary) -> None:
         if used["truncated"]:
             out.print(f"{used['truncated']} of the {role}'s replies stopped at its token cap.")
     _print_problems(summary)
+    out.print(printable(f"Cite: {summary['cite']}"))
 
 
 def print_plans(plans: Sequence[Plan]) -> None:
@@ -60,6 +61,9 @@ def print_plans(plans: Sequence[Plan]) -> None:
             key = (f"{role}: {plan.players[role].spec.name}", _price_note(plan.players[role]))
             usual[key] += low
             worst[key] += high
+    if not worst.total():
+        out.print("The game does not say how many calls it makes. Nothing was called or written.")
+        return
     rows = [[key[0], f"{usual[key]:,}", f"{worst[key]:,}", key[1]] for key in usual]
     out.print(table(("Player", "Every turn played", "Every reply asked again", "Price"), rows))
     out.print(
