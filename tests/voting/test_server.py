@@ -78,6 +78,7 @@ def test_a_second_server_and_a_busy_port_are_refused(irg, runs, study_with):
         assert busy.exit_code == 2 and "--port" in busy.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 def test_the_command_resumes_after_a_kill_and_takes_the_vote_that_was_on_screen(runs):
     def start():

@@ -17,6 +17,7 @@ from irg_bench.players.backend import StopRun
 from irg_bench.tokens import count_tokens, cut_to_budget
 
 _LONG_POLL_SECONDS = 10
+_FAREWELL_SECONDS = 2
 
 
 class _Seen(Body):
@@ -45,6 +46,8 @@ class PlayingSite:
         self._changed = threading.Condition()
         #: Raised at every change. A request is known by the version at which it was put up.
         self._version = 0
+        #: The last version that a page has, or None if no page has been opened.
+        self._seen: int | None = None
         self._running = True
         self._open: tuple[int, ChatRequest] | None = None
         self._replies: dict[int, str] = {}
@@ -62,8 +65,13 @@ class PlayingSite:
 
     def set_running(self, running: bool) -> None:
         with self._changed:
+            if running == self._running:
+                return
             self._running = running
-            self._announce()
+            version = self._announce()
+            # The process may be about to end, so an open page gets a moment to learn why.
+            if not running:
+                self._changed.wait_for(lambda: self._seen in (None, version), _FAREWELL_SECONDS)
 
     def get(self, route: list[str]) -> Answer:
         match route, self._open:
@@ -89,6 +97,8 @@ class PlayingSite:
 
     def _state_after(self, seen: int) -> dict[str, Any]:
         with self._changed:
+            self._seen = seen
+            self._changed.notify_all()
             self._changed.wait_for(lambda: self._version != seen, _LONG_POLL_SECONDS)
             return {
                 "version": self._version,

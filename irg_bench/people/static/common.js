@@ -43,7 +43,7 @@ export function enlarge(images, chosen) {
   const large = element("img");
   const tabs = images.map((image) => element("button", { onclick: () => show(image) }, image.alt));
   const close = element("button", { className: "primary", onclick: () => dialog.close() }, "Close");
-  const dialog = element("dialog", { onclose: () => dialog.remove() }, large, element("nav", {}, ...tabs, close));
+  const dialog = element("dialog", { onclose: () => dialog.remove() }, large, element("nav", {}, "View", ...tabs, close));
   function show(image) {
     Object.assign(large, { src: image.src, alt: image.alt });
     tabs.forEach((tab, number) => tab.setAttribute("aria-pressed", images[number] === image));

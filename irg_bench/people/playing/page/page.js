@@ -32,7 +32,8 @@ async function show(request) {
     return element("button", { onclick: () => enlarge(images, image) }, image.alt);
   };
   const part = (value) => element("p", { dir: "auto" }, typeof value === "string" ? value : picture(value));
-  const messages = request.messages.map(({ role, parts }) => element("article", { className: role }, ...parts.map(part)));
+  const messages = request.messages.map(({ role, parts }) => element("article", { className: role },
+    ...(role === "assistant" ? [reuseButton(parts.join("\n"))] : []), ...parts.map(part)));
   const loaded = await load(images.map((image, number) => [image, `image/${request.id}/${number}`]));
   if (shown !== request) return;
   if (!loaded) return trouble("The pictures did not load.", () => show(request));
@@ -49,6 +50,12 @@ async function show(request) {
   count();
   // On a phone, the keyboard would cover the new pictures.
   if (matchMedia("(hover: hover)").matches) $("message").focus({ preventScroll: true });
+}
+
+// Some roles must write JSON or code, which is easier to edit than to type again.
+function reuseButton(text) {
+  const onclick = () => { $("message").value += text; $("message").focus(); edited(); };
+  return element("button", { className: "reuse", title: "Copy into the box", onclick }, "Reuse");
 }
 
 async function count() {
