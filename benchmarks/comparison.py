@@ -12,12 +12,13 @@ from pathlib import Path
 
 import numpy as np
 
-from tests.analysis import labelled, simulation
+from benchmarks import lexicon
+from benchmarks.simulated import runs as simulation
 
 rng = np.random.default_rng(0)
 listed = simulation.targets(20)
 usual = simulation.ease(rng, listed, category=3)
-sentences = [text for text, _ in labelled.sample("development")]
+sentences = [text for text, _ in lexicon.sample("development")]
 runs = []
 for describer, generator, budget in itertools.product("ab", "xy", (10, 25, 50, 100, 200)):
     # Messages nearly fill their budget, and seldom repeat.

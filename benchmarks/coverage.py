@@ -5,7 +5,7 @@ python -m benchmarks.coverage [STUDIES]
 
 import sys
 
-from tests.analysis.trials import TRIALS, coverage, floor
+from benchmarks.simulated.trials import TRIALS, coverage, floor
 
 studies = int(sys.argv[1]) if sys.argv[1:] else 300
 print(f"{studies} simulated studies of 7 categories. Coverage, and the mean estimate.\n")

@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+from irg_bench.cli.games import OwnGame
+
 
 def vote(
     folders: Annotated[
@@ -35,6 +37,7 @@ def vote(
     as_json: Annotated[
         bool, typer.Option("--json", help="Print the results as one JSON object, and exit.")
     ] = False,
+    game: OwnGame = None,
 ) -> None:
     """Ask people which of two renderings is more like the target."""
     from irg_bench.io.terminal import printable

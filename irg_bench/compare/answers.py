@@ -1,19 +1,24 @@
 """Each question's answer, as sentences and tables that every form of the comparison shares."""
 
+import itertools
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TypeAlias
 
+from irg_bench.compare import sentences
 from irg_bench.compare.analysis.budget import MEASURES, Budgets, Series
+from irg_bench.compare.analysis.conditions import flag
 from irg_bench.compare.analysis.differences import Difference, clear_sign
 from irg_bench.compare.analysis.followed import LEAST_TARGETS
 from irg_bench.compare.analysis.hardness import Group, Hardness
 from irg_bench.compare.analysis.iteration import Controlled, Iteration
 from irg_bench.compare.analysis.judges import Judges
 from irg_bench.compare.analysis.lexicon import KINDS
-from irg_bench.compare.analysis.ranking import Differences, Standing
+from irg_bench.compare.analysis.ranking import Differences, Pair, Standing
 from irg_bench.compare.analysis.variance import Shares
 from irg_bench.compare.analysis.vocabulary import VARIETY_WINDOW, Vocabulary
-from irg_bench.compare.tables import Cell, Column, ResultTable, shown
+from irg_bench.compare.tables import CONDITION, Cell, Column, ResultTable, shown
+from irg_bench.games.presentation import Analyses
 
 Answer: TypeAlias = Iterator[str | ResultTable]
 
@@ -38,6 +43,7 @@ def standings(rows: Sequence[Standing]) -> ResultTable:
             Column("Score", "score"),
             Column("Runs", "count"),
             Column("Unscored", "count"),
+            replace(CONDITION, csv_only=True),
         ],
         [
             [
@@ -47,6 +53,7 @@ def standings(rows: Sequence[Standing]) -> ResultTable:
                 row.score,
                 len(row.folders) if any(r.folders[1:] for r in rows) else "",
                 row.unscored if any(r.unscored for r in rows) else "",
+                row.label,
             ]
             for row in rows
         ],
@@ -55,17 +62,11 @@ def standings(rows: Sequence[Standing]) -> ResultTable:
 
 def differences(found: Differences) -> Answer:
     pairs = found.pairs
-    if len(pairs) > 1:
-        clear = sum(bool(pair.difference.sign) for pair in pairs)
-        yield f"{clear} of {len(pairs)} pairs differ clearly."
-    elif pairs[0].difference.sign:
-        yield f"{pairs[0].a} is ahead of {pairs[0].b} by {shown(pairs[0].difference.estimate)}."
-    else:
-        yield f"These targets do not tell {pairs[0].a} and {pairs[0].b} apart."
+    yield from sentences.who_is_ahead(found)
     if mixed := sum(len(pair.differs_in) > 1 for pair in pairs):
         yield (
             f"In {mixed} of {len(pairs)} pairs several things differ at once, "
-            "so the difference cannot be put down to any one."
+            "so the difference cannot be attributed to any one."
         )
     averaged = any(effect.pairs > 1 for effect in found.effects)
     if averaged:
@@ -86,16 +87,20 @@ def differences(found: Differences) -> Answer:
             "The mean over the pairs that differ in this factor alone, with the least and the most "
             f"of them. {_NEEDED_NOTE}",
         )
-    yield ResultTable(
-        "pairs",
-        "Pairs, A minus B",
-        [*map(Column, ("A", "B", "Differ in")), *TESTED, _NEEDED],
+    yield _pairs("pairs", "Pairs, A minus B", pairs, detail=averaged and len(pairs) > 6)
+
+
+def _pairs(name: str, title: str, pairs: Sequence[Pair], *, detail: bool) -> ResultTable:
+    return ResultTable(
+        name,
+        title,
+        [Column("A", levels="A "), Column("B", levels="B "), Column("Differ in"), *TESTED, _NEEDED],
         [
             [p.a, p.b, ", ".join(p.differs_in), *tested(p.difference), p.difference.targets_needed]
             for p in pairs
         ],
         _NEEDED_NOTE,
-        detail=averaged and len(pairs) > 6,
+        detail,
     )
 
 
@@ -122,39 +127,45 @@ def variance(found: Shares) -> Answer:
     )
 
 
-def iteration(found: Iteration) -> Answer:
+def iteration(found: Iteration, analyses: Analyses) -> Answer:
     courses = [course for course in found.courses if course.by_turn[1:]]
-    signs = [course.gain.sign for course in courses]
-    yield (
-        f"Of {len(signs)} conditions, the score clearly rises in {signs.count(1)} "
-        f"and falls in {signs.count(-1)}."
-    )
+    measured = any(course.mean_turn.value is not None for course in courses)
+    yield from sentences.whether_refinement_helps(found)
     yield ResultTable(
         "iteration",
         "From the first rendering to the last",
         [
-            Column("Condition"),
+            CONDITION,
             Column("First", "score"),
             Column("Gain", "score"),
             Column("p", "p"),
             Column("Worse", "share"),
             Column("Best − final", "score"),
+            Column("Mean turn", "score"),
         ],
         [
-            [c.label, c.by_turn[0].value, *tested(c.gain)[:2], c.share_worse, c.best_minus_final]
+            [c.label, c.by_turn[0].value, *tested(c.gain)[:2], *rest]
             for c in courses
+            for rest in [(c.share_worse, c.best_minus_final, c.mean_turn if measured else "")]
         ],
         "Worse: the turns that lowered the score. The best turn is chosen with hindsight, so "
-        "luck alone puts it above the final one; the redraw control shows by how much.",
+        "luck alone puts it above the final one."
+        + " Mean turn: the mean score over the protocol's turns."
+        * measured,
     )
+    pairs = found.mean_turn_pairs
+    yield _pairs("mean-turn", "Mean over turns, A minus B", pairs, detail=len(pairs) > 6)
     yield ResultTable(
         "turns",
         "Score by turn",
-        [Column("Condition"), Column("Turn"), Column("Score", "score")],
+        [CONDITION, Column("Turn"), Column("Score", "score"), Column("Tokens so far", "score")],
         [
-            (course.label, str(turn), score)
+            (course.label, str(turn), score, tokens)
             for course in found.courses
-            for turn, score in [*enumerate(course.by_turn, 1), ("best", course.best_turn)]
+            for turn, (score, tokens) in [
+                *enumerate(itertools.zip_longest(course.by_turn, course.tokens), 1),
+                ("best", (course.best_turn, None)),
+            ]
         ],
         "An episode that has ended keeps its last score.",
         detail=True,
@@ -166,8 +177,8 @@ def iteration(found: Iteration) -> Answer:
         yield f"These controls have no otherwise equal dialogue: {'; '.join(found.unmatched)}."
     if found.missing_controls:
         yield (
-            "To put a gain down to feedback, add otherwise equal runs with --control "
-            f"{', '.join(found.missing_controls)}."
+            "To attribute a gain to feedback, add otherwise equal runs with "
+            f"{flag(analyses.control or '')} {', '.join(found.missing_controls)}."
         )
 
 
@@ -201,7 +212,7 @@ def hardness(found: Hardness) -> Answer:
     yield ResultTable(
         "categories-by-condition",
         "Each condition's score by category",
-        [Column("Condition"), *(Column(group.name, "score") for group in found.categories)],
+        [CONDITION, *(Column(group.name, "score") for group in found.categories)],
         [[label, *scores.values()] for label, scores in found.by_condition.items()],
         detail=True,
     )
@@ -351,7 +362,7 @@ def agreement(found: Judges) -> Answer:
         "judges",
         "Ranks and scores under each judge",
         [
-            Column("Condition"),
+            CONDITION,
             *(Column(f"Rank, {judge}", "count") for judge in judges),
             *(Column(judge, "score") for judge in judges),
         ],

@@ -1,11 +1,11 @@
-"""The answers for a game that is scored exactly."""
+"""The tables of scores by setting, and of a game's own measures."""
 
 from typing import Any, TypeAlias
 
 from irg_bench.compare.analysis.estimates import Estimate
 from irg_bench.compare.analysis.exact import Crossed, Measures
 from irg_bench.compare.answers import TESTED, Answer, tested
-from irg_bench.compare.tables import Column, ResultTable
+from irg_bench.compare.tables import CONDITION, Column, ResultTable
 from irg_bench.games.game import Game
 from irg_bench.games.tallies import Breakdown
 
@@ -28,7 +28,7 @@ def crossed(found: Crossed) -> Answer:
     yield ResultTable(
         "against-reference",
         "Each condition minus its reference",
-        [Column("Condition"), Column("Reference"), *TESTED],
+        [CONDITION, Column("Reference"), *TESTED],
         [[change.label, change.reference, *tested(change.difference)] for change in found.changes],
         "The same players on the same targets.",
     )
@@ -46,7 +46,7 @@ def measures(found: Measures, game: Game[Any]) -> Answer:
         "measures",
         "Measures",
         [
-            Column("Condition"),
+            CONDITION,
             *(
                 Column(labels[n], "fine share" if n.startswith("share_") else "score")
                 for n in names
@@ -74,7 +74,7 @@ def _wide(breakdown: Breakdown, tables: _Tables) -> ResultTable:
     return ResultTable(
         breakdown.name.replace("_", "-"),
         f"{breakdown.title} ({breakdown.headings[1]})",
-        [Column("Condition"), *(Column(label.capitalize(), "score") for label in labels)],
+        [CONDITION, *(Column(label.capitalize(), "score") for label in labels)],
         [[condition, *own] for condition, own in rows.items()],
         breakdown.note + f" {_DASH}" * any(e.value is None for own in rows.values() for e in own),
     )
@@ -85,7 +85,7 @@ def _long(breakdown: Breakdown, tables: _Tables) -> ResultTable:
     return ResultTable(
         breakdown.name.replace("_", "-"),
         breakdown.title,
-        [Column("Condition"), Column(label), Column(value, "score"), Column(count, "count")],
+        [CONDITION, Column(label), Column(value, "score"), Column(count, "count")],
         [
             [condition, row["label"], _estimate(row), row["count"]]
             for condition, rows in tables.items()

@@ -1,5 +1,6 @@
 """The comparison's figures, as SVG and PDF, at the width of a paper's page."""
 
+import contextlib
 import io
 import itertools
 import math
@@ -19,7 +20,7 @@ from irg_bench.compare.analysis.comparison import Comparison
 from irg_bench.compare.analysis.estimates import Estimate
 from irg_bench.compare.analysis.exact import Crossed, Measures
 from irg_bench.compare.analysis.hardness import Hardness
-from irg_bench.compare.analysis.iteration import Iteration
+from irg_bench.compare.analysis.iteration import Course, Iteration
 from irg_bench.compare.analysis.judges import Judges
 from irg_bench.compare.analysis.lexicon import KINDS
 from irg_bench.compare.analysis.ranking import Differences
@@ -27,18 +28,19 @@ from irg_bench.compare.analysis.variance import Shares
 from irg_bench.compare.analysis.vocabulary import Vocabulary
 from irg_bench.compare.exact import by_label
 from irg_bench.compare.tables import one_line
-from irg_bench.games.registry import get_game
+from irg_bench.report.pictures import data_uri
 from irg_bench.report.plots import (
     COLOURS,
     INK,
     STYLE,
+    TOKENS_AXIS,
     Point,
     draw_breakdown,
     draw_curve,
     series_style,
 )
 
-_WIDTH = 6.5
+WIDTH = 6.5
 # Publishers refuse the Type 3 fonts that matplotlib embeds by default.
 _PAPER = {"font.size": 8, "axes.titlesize": 8, "pdf.fonttype": 42, "legend.frameon": False}
 _MOST_PAIRS = 15
@@ -46,14 +48,17 @@ _MOST_PAIRS = 15
 _NAMED = ":"
 
 _Drawn: TypeAlias = Iterator[tuple[str, str, Figure]]
+_Curve: TypeAlias = tuple[Sequence[float], Sequence[Estimate]]
 
 
 @dataclass(frozen=True)
 class Plot:
     name: str
     caption: str
-    svg: bytes
-    pdf: bytes
+    #: A data URI for the page.
+    preview: str
+    #: By extension.
+    files: dict[str, bytes]
 
 
 def plots(comparison: Comparison) -> dict[str, list[Plot]]:
@@ -69,8 +74,7 @@ def plots(comparison: Comparison) -> dict[str, list[Plot]]:
         Vocabulary: _vocabulary,
         Judges: _judges,
     }
-    with matplotlib.style.context(["default", STYLE, _PAPER]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with paper_style():
         made = {"conditions": [_saved(*drawn) for drawn in _scores(comparison)]}
         for section, found in vars(comparison).items():
             if draw := drawers.get(type(found)):
@@ -78,12 +82,25 @@ def plots(comparison: Comparison) -> dict[str, list[Plot]]:
     return made
 
 
+@contextlib.contextmanager
+def paper_style() -> Iterator[None]:
+    with matplotlib.style.context(["default", STYLE, _PAPER]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
+
+
+def pdf_bytes(figure: Figure) -> bytes:
+    pdf = io.BytesIO()
+    figure.savefig(pdf, format="pdf", metadata={"CreationDate": None, "Creator": None})
+    return pdf.getvalue()
+
+
 def _saved(name: str, caption: str, figure: Figure) -> Plot:
-    svg, pdf = io.BytesIO(), io.BytesIO()
+    svg = io.BytesIO()
     figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
     figure.set_layout_engine("none")  # Laying out takes longer than drawing, and is done.
-    figure.savefig(pdf, format="pdf", metadata={"CreationDate": None, "Creator": None})
-    return Plot(name, caption, svg.getvalue(), pdf.getvalue())
+    files = {"svg": svg.getvalue(), "pdf": pdf_bytes(figure)}
+    return Plot(name, caption, data_uri(files["svg"], "svg+xml"), files)
 
 
 def _scores(comparison: Comparison) -> _Drawn:
@@ -115,7 +132,7 @@ def _changes(found: Crossed, comparison: Comparison) -> _Drawn:
 
 
 def _breakdowns(found: Measures, comparison: Comparison) -> _Drawn:
-    for breakdown in get_game(comparison.game).presentation.breakdowns:
+    for breakdown in comparison.aligned.game.presentation.breakdowns:
         tables, (label, value, _) = found.breakdowns[breakdown.name], breakdown.headings
         if not tables:
             continue
@@ -129,11 +146,11 @@ def _breakdowns(found: Measures, comparison: Comparison) -> _Drawn:
         else:
             across = min(len(tables), 2 if len(tables) == 4 else 3)
             down = math.ceil(len(tables) / across)
-            figure = _figure(2.2 * down, min(_WIDTH, 2.4 * across))
+            figure = _figure(2.2 * down, min(WIDTH, 2.4 * across))
             for number, (name, rows) in enumerate(tables.items(), 1):
                 axes = figure.add_subplot(down, across, number)
                 draw_breakdown(axes, breakdown, rows)
-                axes.set(title=_wrapped(name, 32), xlabel=label, ylabel=value)
+                axes.set(title=wrapped(name, 32), xlabel=label, ylabel=value)
         yield breakdown.name.replace("_", "-"), f"{breakdown.title}, with 95% intervals.", figure
 
 
@@ -155,38 +172,54 @@ def _variance(found: Shares, comparison: Comparison) -> _Drawn:
 
 
 def _iteration(found: Iteration, comparison: Comparison) -> _Drawn:
-    curves = {course.label: course.by_turn for course in found.courses}
-    turns = max(map(len, curves.values()))
-    panels: dict[str, dict[str, list[Estimate]]] = {}
-    by_players = len({row.players for row in comparison.conditions}) > 1
-    for row in comparison.conditions:
-        panel, line = (row.protocol, row.players) if by_players else ("", row.label)
-        curve = curves[row.label]
-        panels.setdefault(panel, {})[line] = curve + curve[-1:] * (turns - len(curve))
-    lines = sorted({line for panel in panels.values() for line in panel})
-    across = min(len(panels), 2 if len(panels) == 4 else 3)
-    down = math.ceil(len(panels) / across)
-    figure = _figure((2.6 if len(panels) == 1 else 0.4 + 1.6 * down) + _legend_height(lines))
-    grid = figure.subplots(down, across, sharey=True, squeeze=False)
-    for axes, title in itertools.zip_longest(grid.flat, panels):
-        if title is None:
-            axes.remove()
-            continue
-        for line, curve in panels[title].items():
-            _line(axes, range(1, turns + 1), curve, lines.index(line), line)
-        axes.set_title(_wrapped(title or ("no control" if len(panels) > 1 else ""), 32))
-        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
-    for axes in grid[:, 0]:
-        axes.set_ylabel("Score")
-    for axes in figure.axes[-across:]:
-        axes.set_xlabel("Turn")
-    _legend(figure)
+    turns = max(len(course.by_turn) for course in found.courses)
+
+    def by_turn(course: Course) -> _Curve:
+        padding = course.by_turn[-1:] * (turns - len(course.by_turn))
+        return range(1, turns + 1), course.by_turn + padding
+
+    figure = _curves(comparison, {c.label: by_turn(c) for c in found.courses}, "Turn")
     yield "turns", "Score by turn, with 95% bands. An ended episode keeps its last score.", figure
+    if all(course.tokens for course in found.courses):
+        curves = {course.label: (course.tokens, course.by_turn) for course in found.courses}
+        figure = _curves(comparison, curves, TOKENS_AXIS)
+        figure.axes[0].set_xlim(left=0)
+        caption = f"Score against the {comparison.roles[0]}'s mean tokens so far, with 95% bands."
+        yield "tokens", f"{caption} Each point is a turn.", figure
     if found.controls:
         labels = [f"{row.control}, {row.measure} turn" for row in found.controls]
         leads = {"": [row.difference.estimate for row in found.controls]}
         figure = _dots(labels, leads, "The dialogue's score minus the control's")
         yield "controls", "What feedback adds, with 95% intervals.", figure
+
+
+def _curves(comparison: Comparison, curves: Mapping[str, _Curve], xlabel: str) -> Figure:
+    """A panel for each protocol, with a line for each set of players."""
+    panels: dict[str, dict[str, _Curve]] = {}
+    by_players = len({row.players for row in comparison.conditions}) > 1
+    for row in comparison.conditions:
+        panel, line = (row.protocol, row.players) if by_players else ("", row.label)
+        panels.setdefault(panel, {})[line] = curves[row.label]
+    lines = sorted({line for panel in panels.values() for line in panel})
+    across = min(len(panels), 2 if len(panels) == 4 else 3)
+    down = math.ceil(len(panels) / across)
+    figure = _figure((2.6 if len(panels) == 1 else 0.4 + 1.6 * down) + _legend_height(lines))
+    grid = figure.subplots(down, across, sharex=True, sharey=True, squeeze=False)
+    for axes, title in itertools.zip_longest(grid.flat, panels):
+        if title is None:
+            axes.remove()
+            continue
+        for line, curve in panels[title].items():
+            _line(axes, *curve, lines.index(line), line)
+        axes.set_title(wrapped(title or ("no control" if len(panels) > 1 else ""), 32))
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
+        axes.tick_params(labelbottom=True)
+    for axes in grid[:, 0]:
+        axes.set_ylabel("Score")
+    for axes in figure.axes[-across:]:
+        axes.set_xlabel(xlabel)
+    _legend(figure)
+    return figure
 
 
 def _hardness(found: Hardness, comparison: Comparison) -> _Drawn:
@@ -227,25 +260,25 @@ def _judges(found: Judges, comparison: Comparison) -> _Drawn:
     main, *others = found.placings[0].scores
     across = min(len(others), 3)
     down = math.ceil(len(others) / across)
-    figure = _figure(2.5 * down, min(_WIDTH, 2.7 * across))
+    figure = _figure(2.5 * down, min(WIDTH, 2.7 * across))
     for number, judge in enumerate(others, 1):
         axes = figure.add_subplot(down, across, number)
         x, y = (_values([p.scores[j] for p in found.placings]) for j in (main, judge))
         axes.plot(x, y, "o", color=INK, markersize=4)
-        axes.set(xlabel=_wrapped(f"Score under {main}", 32))
-        axes.set(ylabel=_wrapped(f"Score under {judge}", 32))
+        axes.set(xlabel=wrapped(f"Score under {main}", 32))
+        axes.set(ylabel=wrapped(f"Score under {judge}", 32))
         axes.set_box_aspect(1)
         axes.grid()
     yield "judges", "Each condition's final score under two judges.", figure
 
 
-def _figure(height: float, width: float = _WIDTH) -> Figure:
+def _figure(height: float, width: float = WIDTH) -> Figure:
     return Figure(figsize=(width, height), layout="constrained")
 
 
 def _dots(labels: Sequence[str], series: Mapping[str, Sequence[Estimate]], measure: str) -> Figure:
     """A row a label, with a dot and a bar for each series."""
-    labels = [_wrapped(label, 56) for label in labels]
+    labels = [wrapped(label, 56) for label in labels]
     lines = max(0.7 * len(series), *(label.count("\n") + 1 for label in labels))
     figure = _figure(0.6 + len(labels) * (0.08 + 0.12 * lines) + _legend_height(list(series)))
     axes = figure.add_subplot()
@@ -291,13 +324,13 @@ def _legend_height(names: Sequence[str]) -> float:
 
 def _legend(figure: Figure) -> None:
     lines = {str(line.get_label()): line for axes in figure.axes for line in axes.lines}
-    named = {_wrapped(n[1:], 90): lines[n] for n in sorted(lines) if n[0] == _NAMED and n[1:]}
+    named = {wrapped(n[1:], 90): lines[n] for n in sorted(lines) if n[0] == _NAMED and n[1:]}
     if named:
         columns = _legend_columns(list(named))
         figure.legend(list(named.values()), list(named), loc="outside lower center", ncols=columns)
 
 
-def _wrapped(text: str, width: int) -> str:
+def wrapped(text: str, width: int) -> str:
     return textwrap.fill(
         one_line(text), width, max_lines=4, placeholder="…", break_on_hyphens=False
     )

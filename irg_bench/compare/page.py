@@ -5,11 +5,12 @@ from pathlib import Path
 
 from irg_bench.compare.analysis.comparison import Comparison
 from irg_bench.compare.figures import plots
-from irg_bench.compare.sections import LEGEND, sections, setup
-from irg_bench.compare.tables import as_csv, as_latex
+from irg_bench.compare.gallery import gallery
+from irg_bench.compare.sections import LEGEND, PICTURES, picture_section, sections, setup
+from irg_bench.compare.tables import as_csv, as_latex, with_levels
 from irg_bench.errors import InputError
 from irg_bench.io.files import write_atomic
-from irg_bench.report.page import data_uri, template
+from irg_bench.report.page import template
 
 _RESULTS = "comparison.json"
 
@@ -20,18 +21,22 @@ def write_page(comparison: Comparison, html: Path) -> str:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file, and the figures would go there. Give another -o.")
     parts, figures = sections(comparison), plots(comparison)
+    if pictures := gallery(comparison):
+        figures[PICTURES] = pictures
+        parts.insert(1, picture_section(comparison))
+    levels = {row.label: row.levels for row in comparison.conditions}
     files: dict[str, bytes] = {}
     for table in (table for section in parts for table in section.tables):
-        files |= {f"{table.name}.csv": as_csv(table), f"{table.name}.tex": as_latex(table)}
+        files[f"{table.name}.csv"] = as_csv(with_levels(table, levels, comparison.cite))
+        files[f"{table.name}.tex"] = as_latex(table.visible(), comparison.cite)
     for plot in (plot for own in figures.values() for plot in own):
-        files |= {f"{plot.name}.svg": plot.svg, f"{plot.name}.pdf": plot.pdf}
+        files |= {f"{plot.name}.{kind}": data for kind, data in plot.files.items()}
     page = template("comparison.html").render(
         comparison=comparison,
         setup=setup(comparison),
         legend=LEGEND,
         sections=parts,
         figures=figures,
-        data_uri=data_uri,
         folder=folder.name,
     )
     # A figure left from an earlier comparison would pass for one of this.

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from irg_bench.compare.analysis.alignment import ScoredRun, check_comparable
 from irg_bench.compare.analysis.comparison import Comparison, compare
-from irg_bench.errors import InputError
+from irg_bench.errors import InputError, unknown
 from irg_bench.games.episode import Episode
 from irg_bench.io.progress import Progress
 from irg_bench.judges import DEFAULT_JUDGE, Judge, get_judge
@@ -23,11 +23,19 @@ _QUICK_RENDERINGS = 300
 
 
 def compare_folders(
-    paths: Sequence[Path], judge_names: Sequence[str], progress: Progress, gate: Gate | None = None
+    paths: Sequence[Path],
+    judge_names: Sequence[str],
+    progress: Progress,
+    gate: Gate | None = None,
+    show: Sequence[str] = (),
 ) -> Comparison:
-    folders = _open(paths)
+    """`show` holds the ids of the targets whose pictures the page shows."""
+    folders = _open(paths, progress)
     episodes = {name: folder.episodes() for name, folder in folders.items()}
     check_comparable({name: (folders[name].manifest, own) for name, own in episodes.items()})
+    ids = {episode.id for own in episodes.values() for episode in own}
+    for id in set(show) - ids:
+        raise unknown("target", id, ids)
     runs, game = defaultdict(list), next(iter(folders.values())).game
     with contextlib.redirect_stdout(sys.stderr):  # some judges' libraries print as they load
         judges = [get_judge(name, gate) for name in judge_names or [DEFAULT_JUDGE]]
@@ -42,20 +50,25 @@ def compare_folders(
                 )
                 runs[label].append(ScoredRun(name, folder.manifest, scored))
     facts = [judge_record(game, judge) | {"name": label} for label, judge in labelled.items()]
-    return compare(runs, facts)
+    return compare(runs, facts, show)
 
 
-def _open(paths: Sequence[Path]) -> dict[str, RunFolder]:
-    """A path is a run, or a study: a folder of runs. A run named twice counts once."""
+def _open(paths: Sequence[Path], progress: Progress) -> dict[str, RunFolder]:
+    """A path is a run or a folder of runs. A run named twice counts once."""
     found: dict[Path, Path] = {}
     for path in paths:
         inside = [] if (path / MANIFEST).exists() else sorted(path.glob(f"*/{MANIFEST}"))
         for folder in [file.parent for file in inside] or [path]:
             found.setdefault(folder.resolve(), folder)
+    # `runs/*` also matches what was written beside the runs: pages, figures and votes.
+    others = [p for p in found.values() if p.exists() and not (p / MANIFEST).exists()]
+    if others and len(found) - len(others) >= 2:
+        progress.say(f"Not run folders, so left out: {', '.join(map(str, others))}")
+        found = {key: path for key, path in found.items() if path not in others}
     folders = {str(path): RunFolder.open(path) for path in found.values()}
     if len(folders) < 2:
         raise InputError(
-            "A comparison needs two runs or more: give several run folders, or a study's folder. "
+            "A comparison needs two runs or more: give several run folders, or a grid's folder. "
             "For one run, use irg score or irg report."
         )
     return folders

@@ -7,10 +7,10 @@ from typing import Any
 from irg_bench.compare import answers, exact
 from irg_bench.compare.analysis.comparison import Comparison
 from irg_bench.compare.analysis.conditions import IDLE, Unanswered
-from irg_bench.compare.tables import ResultTable
-from irg_bench.games.registry import get_game
+from irg_bench.compare.tables import Column, ResultTable
 from irg_bench.report import formatting
 
+PICTURES = "pictures"
 LEGEND = (
     "Brackets are 95% intervals over targets, each taken alone. Every p is corrected for the "
     "other tests in its table (Holm–Šidák), and “clearly” "
@@ -36,24 +36,43 @@ def setup(comparison: Comparison) -> list[tuple[str, str]]:
         for name, level in row.levels.items()
         if name not in comparison.factors and level != IDLE
     }
+    labels = ", ".join(f"{k} = {name}" for k, name in comparison.labels.items() if k != name)
     return [
         ("Runs", f"{runs} in {len(rows)} condition(s), on {comparison.targets} targets"),
         ("Varied", ", ".join(comparison.factors) or "nothing, or only the seed"),
         ("Fixed", ", ".join(f"{name} {level}" for name, level in fixed.items()) or formatting.NONE),
+        *([("Labels", labels)] if labels else []),
         ("Judge", formatting.judge_label(comparison.judges[0])),
         *(("Also", formatting.judge_label(judge)) for judge in comparison.judges[1:]),
     ]
 
 
+def picture_section(comparison: Comparison) -> Section:
+    shown = map(comparison.aligned.episode, comparison.examples)
+    credits = ResultTable(
+        "credits",
+        "The targets shown, with their credits",
+        [*map(Column, ("Target", "Category", "Credit", "Licence"))],
+        [[own.id, own.category, own.credit or "", own.license or ""] for own in shown],
+        detail=True,
+    )
+    rule = "By default each target is near its category's median score. --show ID picks others."
+    return Section(PICTURES, "Pictures", [rule], [credits.trimmed()])
+
+
 def sections(comparison: Comparison) -> list[Section]:
     first, second = comparison.roles[0], comparison.roles[-1]
-    game = get_game(comparison.game)
+    game = comparison.aligned.game
     questions: list[tuple[str, str, Callable[[Any], answers.Answer]]] = [
         ("settings", "What do the settings do?", exact.crossed),
         ("measures", "How did they play?", lambda found: exact.measures(found, game)),
         ("differences", "Is A better than B?", answers.differences),
         ("variance", f"Which matters more, {first} or {second}?", answers.variance),
-        ("iteration", "Does iterating help or hurt?", answers.iteration),
+        (
+            "iteration",
+            "Does iterating help or hurt?",
+            lambda found: answers.iteration(found, game.analyses),
+        ),
         ("hardness", "Which categories and difficulties are hardest?", answers.hardness),
         ("budget", "What does the budget do?", answers.budget),
         ("vocabulary", f"What do {first}s say?", answers.vocabulary),

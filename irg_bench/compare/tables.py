@@ -3,10 +3,11 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
+from irg_bench.compare.analysis.conditions import Level
 from irg_bench.compare.analysis.estimates import Estimate
 from irg_bench.report import formatting
 
@@ -34,6 +35,12 @@ _LATEX = {
 class Column:
     title: str
     kind: Kind = "name"
+    #: Its cells are conditions' labels. The CSV adds their roles and settings, with this prefix.
+    levels: str | None = None
+    csv_only: bool = False
+
+
+CONDITION = Column("Condition", levels="")
 
 
 @dataclass(frozen=True)
@@ -51,6 +58,9 @@ class ResultTable:
         """Without the columns of names that are all empty."""
         kept = [n for n in range(len(self.columns)) if any(row[n] != "" for row in self.rows)]
         return self.with_columns(kept)
+
+    def visible(self) -> "ResultTable":
+        return self.with_columns([n for n, own in enumerate(self.columns) if not own.csv_only])
 
     def with_columns(self, kept: Sequence[int]) -> "ResultTable":
         rows = [[row[n] for n in kept] for row in self.rows]
@@ -99,6 +109,25 @@ def _value(value: str | float | None, kind: Kind) -> str:
     return formatting.number(value)
 
 
+def with_levels(
+    table: ResultTable, levels: Mapping[str, Mapping[str, Level]], cite: str
+) -> ResultTable:
+    """Add a column for each role and setting of the rows' conditions, and one for `cite`."""
+    names = list(next(iter(levels.values())))
+    added = [
+        (n, c, name) for n, c in enumerate(table.columns) if c.levels is not None for name in names
+    ]
+    columns = [
+        *table.columns,
+        *(Column(f"{c.levels}{name}") for _, c, name in added),
+        Column("cite"),
+    ]
+    rows = [
+        [*row, *(levels[str(row[n])][name] for n, _, name in added), cite] for row in table.rows
+    ]
+    return replace(table, columns=columns, rows=rows)
+
+
 def as_csv(table: ResultTable) -> bytes:
     """Figures are not rounded, shares run from 0 to 1, and an interval is two columns."""
     wide = [any(isinstance(r[n], Estimate) for r in table.rows) for n in range(len(table.columns))]
@@ -124,7 +153,7 @@ def _inert(text: str) -> str:
     return "'" * text.lstrip().startswith(("=", "+", "-", "@")) + one_line(text)
 
 
-def as_latex(table: ResultTable) -> bytes:
+def as_latex(table: ResultTable, cite: str) -> bytes:
     """A `tabular` alone, so that the paper chooses the float, the size and the caption."""
 
     def cell(value: str, bounds: str, column: Column) -> str:
@@ -138,6 +167,7 @@ def as_latex(table: ResultTable) -> bytes:
     alignment = "".join("l" if column.kind == "name" else "r" for column in table.columns)
     lines = [
         f"% {one_line(table.title)}. {one_line(table.note)}".rstrip(),
+        f"% {one_line(cite)}",
         r"% Brackets are 95% intervals. Needs \usepackage{booktabs}.",
         rf"\begin{{tabular}}{{{alignment}}}",
         r"\toprule",

@@ -39,7 +39,7 @@ def print_comparison(comparison: Comparison) -> None:
             hidden |= table.detail
             if table.detail:
                 continue
-            brief = _brief(table, narrow=out.is_terminal and out.width < _WIDE)
+            brief = _brief(table.visible(), narrow=out.is_terminal and out.width < _WIDE)
             say(f"{brief.title}:", "italic")
             for part in _narrowed(brief):
                 _print_table(part)
@@ -50,6 +50,8 @@ def print_comparison(comparison: Comparison) -> None:
     if hidden:
         out.print()
         say("--json and -o FILE.html have every pair, turn and category.")
+    out.print()
+    out.print(one_line(f"Cite: {comparison.cite}"), soft_wrap=True)
 
 
 def _brief(table: ResultTable, *, narrow: bool) -> ResultTable:

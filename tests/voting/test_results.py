@@ -3,12 +3,12 @@ import json
 import numpy as np
 import pytest
 
+from benchmarks.vote_intervals import coverage
 from irg_bench.images import load_image
 from irg_bench.people.voting.booth import Booth
 from irg_bench.people.voting.freezing import ensure_study
 from irg_bench.people.voting.preference import estimate
 from irg_bench.people.voting.results import results, triplets
-from tests.voting.raters import coverage
 from tests.voting.studies import closer, farther, make_run, rate
 
 

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from irg_bench.compare.analysis.conditions import IDLE, AlignedRuns, Condition, Level
+from irg_bench.compare.analysis.conditions import IDLE, PROMPTS, AlignedRuns, Condition, Level
 from irg_bench.compare.analysis.estimates import Values, count
-from irg_bench.compare.analysis.levels import level_order, player_labels
+from irg_bench.compare.analysis.levels import level_order, player_labels, prompt_labels
 from irg_bench.errors import InputError
 from irg_bench.games.episode import Episode
+from irg_bench.games.presentation import Control
 from irg_bench.games.registry import get_game
 from irg_bench.io.files import digest
 from irg_bench.runs.manifest import Manifest
@@ -28,7 +29,7 @@ class ScoredRun:
 
 
 def check_comparable(runs: Mapping[str, tuple[Manifest, Sequence[Episode]]]) -> None:
-    """Refuse what can be refused before any judge is paid."""
+    """Raise `InputError` for runs that cannot be compared, before any judge is called."""
     games = {manifest.game: folder for folder, (manifest, _) in runs.items()}
     if len(games) > 1:
         listed = ", ".join(f"{folder} is {game}" for game, folder in games.items())
@@ -51,6 +52,8 @@ def align(runs: Sequence[ScoredRun]) -> AlignedRuns:
     listed = [{key for folder in folders for key in keyed[folder]} for _, folders in groups]
     shared = _shared(listed)
     copies = [[own[key].episode for own in keyed.values() if key in own] for key in shared]
+    game = get_game(runs[0].manifest.game)
+    controls: dict[Level | None, Control] = {own.name: own for own in game.analyses.controls}
     conditions = []
     for levels, folders in groups:
         played = [{f: keyed[f][key] for f in folders if key in keyed[f]} for key in shared]
@@ -65,13 +68,14 @@ def align(runs: Sequence[ScoredRun]) -> AlignedRuns:
                 has_baseline=any(
                     p["baseline"] for p in started[folders[0]].manifest.players.values()
                 ),
+                control=controls.get(levels.get(game.analyses.control or "")),
             )
         )
     # Averages over conditions use targets scored in all, so one barely begun would empty them.
     thin = [c for c in conditions if count(c.final) < len(shared) / 2]
     thin = thin if len(conditions) - len(thin) >= 2 else []
     aligned = AlignedRuns(
-        roles=tuple(get_game(runs[0].manifest.game).roles),
+        game=game,
         conditions=tuple(c for c in conditions if c not in thin),
         categories=tuple(own[0].category for own in copies),
         difficulties=tuple(next(filter(None, (e.difficulty for e in own)), None) for own in copies),
@@ -132,21 +136,18 @@ def _cautions(aligned: AlignedRuns, runs: Mapping[str, ScoredRun]) -> Iterator[s
 def _repeats(manifests: Mapping[str, Manifest]) -> list[tuple[dict[str, Level], list[str]]]:
     """Each condition's levels and folders, in an order that the folders' does not decide."""
     game = get_game(next(iter(manifests.values())).game)
-    labels = {
-        role: player_labels(m.players[role] for m in manifests.values() if role in m.players)
-        for role in game.roles
-    }
+    labels = {role: player_labels(manifests.values(), role) for role in game.roles}
     # A run from before a setting existed was played at its default.
     defaults = game.settings().model_dump(mode="json")
     names = dict.fromkeys([*defaults, *(name for m in manifests.values() for name in m.settings)])
-    groups = defaultdict(list)
+    prompts, groups = prompt_labels(manifests.values()), defaultdict(list)
     for folder, manifest in manifests.items():
         levels: dict[str, Level] = dict.fromkeys(game.roles, IDLE)
         levels |= {role: labels[role][digest(own)] for role, own in manifest.players.items()}
         for name in names:
             value = manifest.settings.get(name, defaults.get(name))
             levels[name] = value if isinstance(value, int | float) else str(value)
-        levels["prompts"] = manifest.prompts_hash[:10]
+        levels[PROMPTS] = prompts[manifest.prompts_hash]
         groups[tuple(levels.items())].append(folder)
     found = [(dict(levels), folders) for levels, folders in groups.items()]
     return sorted(found, key=lambda group: level_order(game, group[0]))

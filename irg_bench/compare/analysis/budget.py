@@ -8,6 +8,7 @@ from irg_bench.compare.analysis.conditions import (
     Condition,
     Level,
     Unanswered,
+    flag,
     matched,
     on_same_targets,
     pooled,
@@ -38,19 +39,22 @@ class Budgets:
     series: list[Series]
 
 
-def budgets(aligned: AlignedRuns) -> Budgets | Unanswered:
-    sets = [own for own in matched(aligned.dialogues, "budget") if len(own) > 1]
+def budgets(aligned: AlignedRuns, setting: str) -> Budgets | Unanswered:
+    sets = [own for own in matched(aligned.dialogues, setting) if len(own) > 1]
     if not sets:
-        return Unanswered("two runs that differ in --budget and in nothing else")
+        return Unanswered(f"two runs that differ in {flag(setting)} and in nothing else")
     alike = defaultdict(list)
     for own in sets:
-        alike[tuple(condition.levels["budget"] for condition in own)].append(own)
+        alike[tuple(condition.levels[setting] for condition in own)].append(own)
     return Budgets(
-        _series(aligned, list(alike.values())), _series(aligned, [[own] for own in sets])
+        _series(aligned, setting, list(alike.values())),
+        _series(aligned, setting, [[own] for own in sets]),
     )
 
 
-def _series(aligned: AlignedRuns, groups: list[list[list[Condition]]]) -> list[Series]:
+def _series(
+    aligned: AlignedRuns, setting: str, groups: list[list[list[Condition]]]
+) -> list[Series]:
     curves = [{measure: _curve(sets, measure) for measure in MEASURES} for sets in groups]
     ends = [curve[-1] - curve[0] for own in curves for curve in own.values()]
     changes = iter(differences(ends, aligned.strata))
@@ -58,7 +62,7 @@ def _series(aligned: AlignedRuns, groups: list[list[list[Condition]]]) -> list[S
         Series(
             label=aligned.in_common([condition for own in sets for condition in own]),
             sets=len(sets),
-            budgets=[condition.levels["budget"] for condition in sets[0]],
+            budgets=[condition.levels[setting] for condition in sets[0]],
             scores={
                 name: [
                     mean(v, aligned.strata).within(-100 if name == "gain" else 0, 100)

@@ -5,17 +5,21 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from irg_bench.compare.analysis.estimates import Strata, Values
+from irg_bench.games.episode import Episode
+from irg_bench.games.game import Game
+from irg_bench.games.presentation import Control
 from irg_bench.scoring.summary import Scored
 
 Level: TypeAlias = str | int | float
 Measure: TypeAlias = Callable[[Scored], float | None]
 
-CONTROL, NO_CONTROL = "control", "none"
+#: The factor that tells apart runs with different prompts or rules.
+PROMPTS = "prompts"
 #: The level of a role that a condition's settings never call.
 IDLE = "not called"
 
@@ -34,12 +38,14 @@ class Condition:
     #: A level for every role and setting.
     levels: Mapping[str, Level]
     folders: tuple[str, ...]
-    #: For each of the study's targets, its scored episodes.
+    #: For each shared target, its scored episodes.
     episodes: Sequence[Sequence[Scored]]
     #: The folder and the id of each of those.
     sources: Sequence[Sequence[tuple[str, str]]]
     unscored: int
     has_baseline: bool
+    #: None for the real dialogue.
+    control: Control | None
 
     def values(self, measure: Measure) -> Values:
         """One value a target, so that repeats never pass for more targets."""
@@ -58,10 +64,6 @@ class Condition:
     def gain(self) -> Values:
         return self.values(lambda s: change(s.score_at(1), s.score))
 
-    @property
-    def control(self) -> str:
-        return str(self.levels.get(CONTROL, NO_CONTROL))
-
     @functools.cached_property
     def idle(self) -> set[str]:
         return {name for name, level in self.levels.items() if level == IDLE}
@@ -74,12 +76,16 @@ class Condition:
 
 @dataclass(frozen=True)
 class AlignedRuns:
-    roles: tuple[str, ...]
+    game: Game[Any]
     conditions: tuple[Condition, ...]
     #: Each target's.
     categories: tuple[str, ...]
     difficulties: tuple[str | None, ...]
     notices: tuple[str, ...] = ()
+
+    @property
+    def roles(self) -> tuple[str, ...]:
+        return tuple(self.game.roles)
 
     @functools.cached_property
     def strata(self) -> Strata:
@@ -94,7 +100,11 @@ class AlignedRuns:
     @property
     def dialogues(self) -> Sequence[Condition]:
         """The conditions that are not controls, unless there are no others."""
-        return [c for c in self.conditions if c.control == NO_CONTROL] or self.conditions
+        return [c for c in self.conditions if not c.control] or self.conditions
+
+    def episode(self, target: int) -> Episode:
+        """Return one scored episode on this target."""
+        return next(s.episode for c in self.conditions for s in c.episodes[target])
 
     def label(self, condition: Condition) -> str:
         return self.describe(condition, self.factors or self.roles) or "no control"
@@ -102,12 +112,20 @@ class AlignedRuns:
     def describe(self, condition: Condition, names: Iterable[str]) -> str:
         levels = {name: condition.levels[name] for name in names if name not in condition.idle}
         players = " × ".join(str(levels[role]) for role in self.roles if role in levels)
+        control = self.game.analyses.control
+        # A mode or a control is a word that needs no explanation. A number does.
+        bare = {*self.game.ranking.open_settings, control}
         settings = [
-            str(level) if name in ("mode", CONTROL) else f"{name} {level}"
+            level if name in bare and isinstance(level, str) else f"{name} {level}"
             for name, level in levels.items()
-            if name not in self.roles and (name, level) != (CONTROL, NO_CONTROL)
+            if name not in self.roles and (name != control or condition.control)
         ]
         return ", ".join(filter(None, [players, *settings]))
+
+    def contrast(self, a: Condition, b: Condition) -> tuple[str, str]:
+        """Name two conditions by what differs between them."""
+        one, other = (self.describe(own, a.differs_in(b)) or "no control" for own in (a, b))
+        return one, other
 
     def in_common(self, conditions: Sequence[Condition]) -> str:
         """What these conditions share, and others do not."""
@@ -136,6 +154,10 @@ def on_same_targets(arrays: Sequence[Values]) -> list[Values]:
 
 def turn_scores(scored: Scored) -> tuple[float | None, ...]:
     return scored.measurement.by_turn if scored.measurement else ()
+
+
+def flag(setting: str) -> str:
+    return "--" + setting.replace("_", "-")
 
 
 def change(before: float | None, after: float | None) -> float | None:

@@ -1,4 +1,4 @@
-"""What is asked of a game that is scored exactly: its settings crossed, and its own measures."""
+"""Scores by setting and players, and the game's own measures."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -85,13 +85,18 @@ def own_measures(aligned: AlignedRuns, game: Game[Any]) -> Measures:
         measured = [(category, _as_one(repeats)) for category, repeats in targets if repeats]
         bounds = pooling.measure_intervals(game, measured)
         values[label] = {
-            name: Estimate(value, bounds[name]).within(0, 1 if name.startswith("share_") else inf)
+            name: Estimate(value, bounds[name]).within(*_range(name, measured))
             for name, value in pooling.measures(game, measured).items()
         }
         for name, rows in pooling.breakdowns(game, measured).items():
             if rows:
                 tables[name][label] = rows
     return Measures(values, tables)
+
+
+def _range(name: str, measured: Sequence[tuple[str, Measurement]]) -> tuple[float, float]:
+    negative = any((measurement.measures.get(name) or 0) < 0 for _, measurement in measured)
+    return -inf if negative else 0, 1 if name.startswith("share_") else inf
 
 
 def _same_players(aligned: AlignedRuns, one: Condition, other: Condition) -> bool:
@@ -122,6 +127,6 @@ def _as_one(repeats: Sequence[Scored]) -> Measurement:
     counts: Counter[str] = Counter()
     for measurement in own:
         counts.update(measurement.counts)
-    known = {n: [v for m in own if (v := m.measures[n]) is not None] for n in own[0].measures}
+    known = {n: [v for m in own if (v := m.measures.get(n)) is not None] for n in own[0].measures}
     means = {name: sum(values) / len(values) if values else None for name, values in known.items()}
     return Measurement(None, (), means, counts)

@@ -8,8 +8,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from irg_bench.compare.analysis.conditions import (
-    CONTROL,
-    NO_CONTROL,
     AlignedRuns,
     Condition,
     Unanswered,
@@ -19,10 +17,17 @@ from irg_bench.compare.analysis.conditions import (
     turn_scores,
 )
 from irg_bench.compare.analysis.differences import Difference, differences
-from irg_bench.compare.analysis.estimates import Estimate, Values, extremes, mean, ratio
+from irg_bench.compare.analysis.estimates import (
+    Estimate,
+    Values,
+    average,
+    count,
+    extremes,
+    mean,
+    ratio,
+)
+from irg_bench.compare.analysis.ranking import Pair, planned_pairs, tested_pairs
 from irg_bench.scoring.summary import Scored
-
-CONTROLS = ("blind", "redraw", "one-message")
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,12 @@ class Course:
     label: str
     #: An episode that has ended keeps its last score.
     by_turn: list[Estimate]
+    #: The mean of the tokens sent so far, for each turn. Empty if the game does not count them.
+    tokens: list[float]
+    #: The mean over the protocol's turns, if the game measures it.
+    mean_turn: Estimate
+    #: False for a control whose later turns answer no correction.
+    refines: bool
     gain: Difference
     #: Of the turns after the first.
     share_worse: Estimate
@@ -61,6 +72,8 @@ class Iteration:
     missing_controls: list[str]
     #: Controls with no otherwise equal dialogue.
     unmatched: list[str]
+    #: The differences in `mean_turn` between players under one protocol.
+    mean_turn_pairs: list[Pair]
 
 
 def iteration(aligned: AlignedRuns) -> Iteration | Unanswered:
@@ -76,9 +89,9 @@ def iteration(aligned: AlignedRuns) -> Iteration | Unanswered:
         _course(aligned, condition, gain, longest[condition])
         for condition, gain in zip(aligned.conditions, gains, strict=True)
     ]
-    offered = CONTROLS if CONTROL in aligned.conditions[0].levels else ()
+    offered = [control.name for control in aligned.game.analyses.controls]
     missing = [name for name in offered if all(row.control != name for row in by_pair)]
-    return Iteration(courses, overall, by_pair, missing, unmatched)
+    return Iteration(courses, overall, by_pair, missing, unmatched, _mean_turn_pairs(aligned))
 
 
 def _course(aligned: AlignedRuns, condition: Condition, gain: Difference, turns: int) -> Course:
@@ -86,12 +99,19 @@ def _course(aligned: AlignedRuns, condition: Condition, gain: Difference, turns:
     curve = [
         condition.values(functools.partial(Scored.score_at, turn=turn + 1)) for turn in range(turns)
     ]
+    tokens = [
+        average(condition.values(functools.partial(_tokens, turn=turn + 1)), strata)
+        for turn in range(turns)
+    ]
     worse = condition.values(lambda scored: sum(step < -1e-9 for step in _steps(scored)))
     steps = condition.values(lambda scored: len(_steps(scored)))
     regret = condition.values(lambda scored: change(scored.score, _best(scored)))
     return Course(
         label=aligned.label(condition),
         by_turn=[mean(values, strata).within(0, 100) for values in curve],
+        tokens=[] if None in tokens else [sent or 0.0 for sent in tokens],
+        mean_turn=mean(condition.values(_mean_turn), strata).within(0, 100),
+        refines=not condition.control or condition.control.corrects,
         gain=gain,
         share_worse=ratio(worse, steps, strata).within(0, 1),
         best_turn=mean(condition.values(_best), strata).within(0, 100),
@@ -99,20 +119,30 @@ def _course(aligned: AlignedRuns, condition: Condition, gain: Difference, turns:
     )
 
 
+def _mean_turn_pairs(aligned: AlignedRuns) -> list[Pair]:
+    means = {condition: condition.values(_mean_turn) for condition in aligned.dialogues}
+    pairs = [
+        (a, b)
+        for a, b in planned_pairs(aligned)
+        if a in means and set(a.differs_in(b)) <= set(aligned.roles) and count(means[a] - means[b])
+    ]
+    return tested_pairs(aligned, pairs, [means[a] - means[b] for a, b in pairs])
+
+
 def _controls(aligned: AlignedRuns) -> tuple[list[Controlled], list[Controlled], list[str]]:
     found: dict[tuple[str, str], dict[Condition, Values]] = {}
     unmatched = []
-    for twins in matched(aligned.conditions, CONTROL):
-        dialogue = next((c for c in twins if c.control == NO_CONTROL), None)
-        for control in (c for c in twins if c is not dialogue):
+    for twins in matched(aligned.conditions, aligned.game.analyses.control or ""):
+        dialogue = next((c for c in twins if not c.control), None)
+        for control, kind in ((c, c.control) for c in twins if c.control):
             if dialogue is None:
                 unmatched.append(aligned.label(control))
                 continue
             measures = {"final": dialogue.final - control.final}
-            if control.control == "redraw":
+            if kind.resamples:
                 measures["best"] = _best_over_redrawing(dialogue, control)
             for name, values in measures.items():
-                found.setdefault((control.control, name), {})[dialogue] = values
+                found.setdefault((kind.name, name), {})[dialogue] = values
 
     each = [(key, {dialogue: own[dialogue]}) for key, own in found.items() for dialogue in own]
     return _tested(aligned, list(found.items())), _tested(aligned, each), unmatched
@@ -145,6 +175,15 @@ def _best_over_redrawing(dialogue: Condition, redraw: Condition) -> Values:
         found = [lead for lead in leads if lead is not None]
         values.append(sum(found) / len(found) if found else math.nan)
     return np.array(values)
+
+
+def _mean_turn(scored: Scored) -> float | None:
+    return scored.measurement.measures.get("mean_turn") if scored.measurement else None
+
+
+def _tokens(scored: Scored, turn: int) -> int | None:
+    sent = scored.measurement.tokens[:turn] if scored.measurement else ()
+    return sent[-1] if sent else None
 
 
 def _steps(scored: Scored) -> list[float]:

@@ -2,46 +2,65 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, get_args
 
-from irg_bench.compare.analysis.conditions import Level
+from irg_bench.compare.analysis.conditions import PROMPTS, Level
 from irg_bench.games.game import Game
 from irg_bench.io.files import digest
+from irg_bench.runs.manifest import Manifest, player_label
 
 _LONGEST_VALUE = 20
 _MOST_DETAILS = 2
+_STANDARD = "standard"
 
 
-def player_labels(identities: Iterable[Mapping[str, Any]]) -> dict[str, str]:
-    """A distinct label for the digest of each distinct identity."""
-    players = {digest(identity): identity for identity in identities}
-    labels = {}
-    for key, player in players.items():
-        name = player["name"]
-        clashes = any(
-            p["name"] != name and _short(p["name"]) == _short(name) for p in players.values()
-        )
-        namesakes = [dict(_flat(p)) for p in players.values() if p["name"] == name]
-        details = _details(dict(_flat(player)), namesakes)
-        labels[key] = (name if clashes else _short(name)) + (f" [{details}]" if details else "")
+def player_labels(manifests: Iterable[Manifest], role: str) -> dict[str, str]:
+    """Return a distinct label for each player of `role`, by the digest of its identity."""
+    playing = [manifest for manifest in manifests if role in manifest.players]
+    players = {digest(m.players[role]): m.players[role] for m in playing}
+    from_grids = sorted(
+        (m.labels[role], digest(m.players[role])) for m in playing if role in m.labels
+    )
+    given = {key: label for label, key in reversed(from_grids)}
+    labels = {key: given.get(key) or _label(own, players.values()) for key, own in players.items()}
     taken = list(labels.values())
     return {
-        key: label
-        + (f" #{key[:6]}" if taken.count(label) > 1 else "")
-        + (" (baseline)" if players[key]["baseline"] else "")
+        key: player_label(
+            {**players[key], "name": label + f" #{key[:6]}" * (taken.count(label) > 1)}
+        )
         for key, label in labels.items()
     }
+
+
+def prompt_labels(manifests: Iterable[Manifest]) -> dict[str, str]:
+    """Return a distinct label for each prompts hash: the folder's name, or else the hash."""
+    names: dict[str, str] = {}
+    for manifest in sorted(manifests, key=lambda manifest: manifest.prompts_name or ""):
+        own = (manifest.prompts_name or "own") if manifest.prompts else _STANDARD
+        names.setdefault(manifest.prompts_hash, own)
+    taken = list(names.values())
+    if set(taken) == {_STANDARD}:
+        return {hash: hash[:10] for hash in names}
+    return {hash: name + f" #{hash[:6]}" * (taken.count(name) > 1) for hash, name in names.items()}
 
 
 def level_order(game: Game[Any], levels: Mapping[str, Level]) -> list[tuple[int, bool, Level]]:
     """A key that sorts each setting's words as the game lists them."""
     listed = {name: get_args(own.annotation) for name, own in game.settings.model_fields.items()}
+    listed[PROMPTS] = (_STANDARD,)
     return [
         (words.index(level) if level in words else len(words), isinstance(level, str), level)
         for name, level in levels.items()
         for words in [listed.get(name, ())]
     ]
+
+
+def _label(player: Mapping[str, Any], players: Collection[Mapping[str, Any]]) -> str:
+    name = player["name"]
+    clashes = any(p["name"] != name and _short(p["name"]) == _short(name) for p in players)
+    details = _details(dict(_flat(player)), [dict(_flat(p)) for p in players if p["name"] == name])
+    return str(name if clashes else _short(name)) + (f" [{details}]" if details else "")
 
 
 def _short(name: str) -> str:

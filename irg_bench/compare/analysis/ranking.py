@@ -2,10 +2,10 @@
 
 import itertools
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from irg_bench.compare.analysis.conditions import (
-    CONTROL,
     AlignedRuns,
     Condition,
     Level,
@@ -40,6 +40,9 @@ class Pair:
     b: str
     differs_in: list[str]
     difference: Difference
+    #: `a` and `b` by what differs between them, and the other factors' levels that they share.
+    names: tuple[str, str]
+    shared: str
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,8 @@ class Effect:
     pairs: int
     #: The smallest and the largest of those pairs' differences.
     range: tuple[float | None, float | None]
+    #: `a` and `b` as a sentence names them.
+    names: tuple[str, str]
     difference: Difference
 
 
@@ -88,14 +93,24 @@ def compare_pairs(aligned: AlignedRuns) -> Differences | Unanswered:
     if len(aligned.conditions) < 2:
         return Unanswered("two runs that differ in a player or a setting, not only in the seed")
     pairs = planned_pairs(aligned)
-    tested = differences([a.final - b.final for a, b in pairs], aligned.strata)
-    return Differences(
-        [
-            Pair(aligned.label(a), aligned.label(b), a.differs_in(b), difference)
-            for (a, b), difference in zip(pairs, tested, strict=True)
-        ],
-        _effects(aligned),
-    )
+    leads = [a.final - b.final for a, b in pairs]
+    return Differences(tested_pairs(aligned, pairs, leads), _effects(aligned))
+
+
+def tested_pairs(
+    aligned: AlignedRuns, pairs: Sequence[tuple[Condition, Condition]], leads: Sequence[Values]
+) -> list[Pair]:
+    return [
+        Pair(
+            aligned.label(a),
+            aligned.label(b),
+            a.differs_in(b),
+            difference,
+            aligned.contrast(a, b),
+            aligned.in_common([a, b]),
+        )
+        for (a, b), difference in zip(pairs, differences(leads, aligned.strata), strict=True)
+    ]
 
 
 def planned_pairs(aligned: AlignedRuns) -> list[tuple[Condition, Condition]]:
@@ -116,12 +131,13 @@ def planned_pairs(aligned: AlignedRuns) -> list[tuple[Condition, Condition]]:
 
 
 def _effects(aligned: AlignedRuns) -> list[Effect]:
-    found, family, between = [], [], defaultdict(list)
+    found, family, between, example = [], [], defaultdict(list), {}
     for one, other in itertools.permutations(aligned.dialogues, 2):
-        if len(names := one.differs_in(other)) == 1:
-            key = names[0], one.levels[names[0]], other.levels[names[0]]
+        if len(factors := one.differs_in(other)) == 1:
+            key = factors[0], one.levels[factors[0]], other.levels[factors[0]]
             between[key].append(one.final - other.final)
-    for factor in (name for name in aligned.factors if name != CONTROL):
+            example[key] = one, other
+    for factor in (name for name in aligned.factors if name != aligned.game.analyses.control):
         levels = dict.fromkeys(condition.levels[factor] for condition in aligned.dialogues)
         for a, b in itertools.combinations(levels, 2):
             each = between[factor, a, b]
@@ -129,7 +145,8 @@ def _effects(aligned: AlignedRuns) -> list[Effect]:
                 continue
             if overall < 0:
                 a, b, each = b, a, [-values for values in each]
-            found.append((factor, a, b, len(each), extremes(each, aligned.strata)))
+            names = aligned.contrast(*example[factor, a, b])
+            found.append((factor, a, b, len(each), extremes(each, aligned.strata), names))
             family.append(pooled(each))
     tested = differences(family, aligned.strata)
     return [Effect(*facts, difference) for facts, difference in zip(found, tested, strict=True)]

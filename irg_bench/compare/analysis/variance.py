@@ -43,10 +43,10 @@ class Shares:
 def variance_shares(aligned: AlignedRuns) -> Shares | Unanswered:
     first, second = aligned.roles[0], aligned.roles[-1]
     needs = f"two {first}s that each played with the same two {second}s under one protocol"
-    grid = _largest_grid(aligned.dialogues, first, second)
-    if not grid and "mode" in aligned.factors:
-        second = "mode"
-        grid = _largest_grid(aligned.dialogues, first, second)
+    # With one player in the second role, a setting that says how it works is crossed instead.
+    seconds = [second, *(n for n in aligned.game.ranking.open_settings if n in aligned.factors)]
+    grids = ((n, _largest_grid(aligned.dialogues, first, n)) for n in seconds if n != first)
+    second, grid = next(((name, grid) for name, grid in grids if grid), (second, []))
     if not grid:
         return Unanswered(needs)
     cells = [cell for block in grid for row in block for cell in row]

@@ -45,7 +45,7 @@ class Vocabulary:
 
 def vocabulary(aligned: AlignedRuns) -> Vocabulary | Unanswered:
     role = aligned.roles[0]
-    talking = [c for c in aligned.dialogues if c.control not in ("redraw", "one-message")]
+    talking = [c for c in aligned.dialogues if not c.control or c.control.corrects]
     names = list(dict.fromkeys(condition.levels[role] for condition in talking))
     # A budget or a partner that only one speaker had would pass for that speaker's habit.
     whole = [c for own in matched(talking, role) if len(own) == len(names) for c in own]

@@ -3,12 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from benchmarks.simulated.runs import run, study, targets
 from irg_bench.compare.analysis.levels import player_labels
 from irg_bench.compare.analysis.ranking import compare_pairs, standings
 from irg_bench.errors import InputError
 from irg_bench.games.registry import get_game
 from irg_bench.scoring.summary import summarise
-from tests.analysis.simulation import run, study, targets
 
 LISTED = targets(4, ["bars", "pies"])
 SCORES = np.array([10, 20, 30, 45, 50, 60, 75, 90.0])
@@ -94,7 +94,8 @@ def test_a_setting_that_an_older_run_lacks_is_at_its_default():
 
 
 def labels(*players):
-    return list(player_labels({"baseline": False, **player} for player in players).values())
+    manifests = [run(LISTED, SCORES, player).manifest for player in players]
+    return list(player_labels(manifests, "describer").values())
 
 
 def test_players_get_the_shortest_labels_that_tell_them_apart():

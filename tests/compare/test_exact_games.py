@@ -7,6 +7,8 @@ from irg_bench.runs.config import read_config
 
 TOYS = "python:tests.exact_toys:"
 
+pytestmark = pytest.mark.slow
+
 
 def play_grid(irg, folder, text):
     (folder / "study.toml").write_text(f'split = "dev"\n{text}')

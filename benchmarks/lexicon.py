@@ -1,4 +1,4 @@
-"""The lexicon against labelled corrections: python -m tests.analysis.labelled"""
+"""The lexicon against labelled corrections: python -m benchmarks.lexicon"""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ LETTERS = dict(zip("PNSUT", KINDS, strict=True))
 
 
 def sample(name):
-    file = Path(__file__).with_name(f"corrections_{name}.tsv")
+    file = Path(__file__).with_name("corrections") / f"{name}.tsv"
     lines = [line for line in file.read_text(encoding="utf-8").splitlines() if line[0] != "#"]
     rows = [line.split("\t") for line in lines]
     return [(text, {LETTERS[letter] for letter in letters.strip("-")}) for letters, text in rows]

@@ -1,15 +1,13 @@
-from pathlib import Path
-
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks import lexicon as labelled
+from benchmarks.simulated.runs import ease, run, study, talk, targets
 from irg_bench.compare.analysis.conditions import Unanswered
 from irg_bench.compare.analysis.lexicon import KINDS, kinds_of
 from irg_bench.compare.analysis.vocabulary import variety, vocabulary
-from tests.analysis import labelled
-from tests.analysis.simulation import ease, run, study, talk, targets
 
 LISTED = targets(20)
 
@@ -41,10 +39,14 @@ def test_any_text_can_be_read(text):
     assert kinds_of(text) <= set(KINDS)
 
 
-def test_the_docs_give_the_precision_and_recall_that_the_lexicon_has():
-    docs = Path(__file__).parents[2] / "docs" / "compare.md"
-    assert len(labelled.sample("evaluation")) >= 150
-    assert labelled.table("evaluation") in docs.read_text(encoding="utf-8")
+def test_the_lexicon_has_the_precision_and_recall_that_were_published():
+    assert labelled.table("evaluation").splitlines()[2:] == [
+        "| spatial | 70 | 97% | 90% |",
+        "| numeric | 35 | 90% | 100% |",
+        "| structural | 46 | 94% | 70% |",
+        "| surface | 54 | 100% | 91% |",
+        "| text | 25 | 100% | 88% |",
+    ]
 
 
 @given(st.lists(st.sampled_from("abcdef"), min_size=4))

@@ -3,10 +3,10 @@ import json
 import numpy as np
 import pytest
 
+from benchmarks.simulated import runs as made
 from irg_bench.compare.analysis.comparison import compare
 from irg_bench.compare.sections import sections
-from irg_bench.compare.tables import as_csv, as_latex
-from tests.analysis import simulation as made
+from irg_bench.compare.tables import as_csv, as_latex, with_levels
 
 MESSAGES = ["", "Move it.", "Two red 猫", "Add a title."]
 
@@ -44,7 +44,8 @@ def ragged(seed):
 def test_any_runs_give_strict_json_and_an_answer_or_a_need_for_every_question(seed):
     comparison = ragged(seed)
     json.dumps(comparison.as_json(), allow_nan=False)
+    levels = {row.label: row.levels for row in comparison.conditions}
     for section in sections(comparison):
         assert section.sentences or section.tables
         for table in section.tables:
-            assert b"nan" not in as_csv(table) + as_latex(table)
+            assert b"nan" not in as_csv(with_levels(table, levels, "")) + as_latex(table, "")

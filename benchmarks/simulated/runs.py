@@ -170,7 +170,8 @@ def _lines(turn):
     }
     yield {**call, "role": "describer", "text": turn.messages["describer"], "image": None}
     yield {**call, "role": "generator", "image": turn.image}
-    yield {"type": "turn", "messages": turn.messages, "image": turn.image, "data": {}}
+    data = {"tokens": len(turn.messages["describer"].split()), "cut": False}
+    yield {"type": "turn", "messages": turn.messages, "image": turn.image, "data": data}
 
 
 def _write_lines(path, records):

@@ -9,6 +9,7 @@ from scipy import stats
 from statsmodels.formula.api import ols
 from statsmodels.stats.anova import anova_lm
 
+from benchmarks.simulated.runs import dialogue, ease, grid, run, study, targets
 from irg_bench.compare.analysis.budget import budgets
 from irg_bench.compare.analysis.comparison import compare
 from irg_bench.compare.analysis.conditions import Unanswered
@@ -16,8 +17,8 @@ from irg_bench.compare.analysis.hardness import hardness
 from irg_bench.compare.analysis.iteration import iteration
 from irg_bench.compare.analysis.ranking import compare_pairs
 from irg_bench.compare.analysis.variance import variance_shares
-from tests.analysis.simulation import dialogue, ease, grid, run, study, targets
 
+JUDGES = [{"name": "one", "version": "1", "note": ""}]
 LISTED = targets(20)
 
 
@@ -158,7 +159,7 @@ def test_a_difficulty_is_not_blamed_for_the_category_in_which_it_is_common():
 
 def test_a_budget_that_raises_only_the_first_rendering_lowers_the_gain(rng, usual):
     short = dialogue(rng, LISTED, usual - 9, 3, budget=20)
-    (series,) = budgets(study(dialogue(rng, LISTED, usual, budget=100), short)).overall
+    (series,) = budgets(study(dialogue(rng, LISTED, usual, budget=100), short), "budget").overall
     assert series.budgets == [20, 100]
     assert {m: d.sign for m, d in series.changes.items()} == {"first": 1, "final": 0, "gain": -1}
 
@@ -166,7 +167,7 @@ def test_a_budget_that_raises_only_the_first_rendering_lowers_the_gain(rng, usua
 def test_a_budget_gets_no_credit_for_the_describer_that_had_it(usual):
     runs = [run(LISTED, usual, budget=b) for b in (20, 50)]
     runs += [run(LISTED, usual + 20, "b", budget=b) for b in (50, 200)]
-    found = budgets(study(*runs)).overall
+    found = budgets(study(*runs), "budget").overall
     assert [(s.label, s.changes["final"].estimate.value) for s in found] == [("a", 0), ("b", 0)]
 
 
@@ -177,7 +178,7 @@ def test_judges_that_agree_and_one_that_reverses_a_pair(rng, usual):
         judge: [run(LISTED, own, name) for own, name in zip(scores[judge], "abcd", strict=True)]
         for judge in leads
     }
-    found = compare(runs, []).agreement
+    found = compare(runs, JUDGES).agreement
     same, odd, _ = found.agreements
     assert (same.kendall, same.confirmed, same.reversed) == (1, 6, [])
     assert (odd.kendall, odd.reversed) == (pytest.approx((5 - 1) / 6), [("b", "a")])
@@ -190,6 +191,6 @@ def test_a_judge_that_failed_on_hard_targets_does_not_look_kinder():
     def runs(scores):
         return [run(LISTED[:3], scores, name) for name in "ab"]
 
-    found = compare({"one": runs([0, 60, 80]), "two": runs([[None], 60, 80])}, [])
+    found = compare({"one": runs([0, 60, 80]), "two": runs([[None], 60, 80])}, JUDGES)
     assert [score.value for score in found.agreement.placings[0].scores.values()] == [70, 70]
     assert "two gave no score to 2 episodes" in found.notices[0]

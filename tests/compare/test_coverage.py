@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
-from tests.analysis.trials import TRIALS, coverage
+from benchmarks.simulated.trials import TRIALS, coverage
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.mark.parametrize("trial", TRIALS)

@@ -6,13 +6,13 @@ from collections import defaultdict
 import numpy as np
 from scipy import stats
 
+from benchmarks.simulated import runs as made
 from irg_bench.compare.analysis.budget import budgets
 from irg_bench.compare.analysis.hardness import hardness
 from irg_bench.compare.analysis.iteration import iteration
 from irg_bench.compare.analysis.ranking import compare_pairs
 from irg_bench.compare.analysis.variance import variance_shares
 from irg_bench.compare.analysis.vocabulary import vocabulary
-from tests.analysis import simulation as made
 
 
 def difference(rng, size):
@@ -73,7 +73,9 @@ def budget(rng, size):
     listed = made.targets(size)
     usual = made.ease(rng, listed)
     short = made.dialogue(rng, listed, usual - 9, step=2, budget=20)
-    changes = budgets(made.study(short, made.dialogue(rng, listed, usual))).overall[0].changes
+    changes = (
+        budgets(made.study(short, made.dialogue(rng, listed, usual)), "budget").overall[0].changes
+    )
     for measure, truth in {"first": 9, "final": 3, "gain": -6}.items():
         yield f"Budget's effect on {measure}", changes[measure].estimate, truth
 

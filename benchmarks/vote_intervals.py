@@ -1,6 +1,6 @@
 """Simulated raters, to see how often the interval holds the truth.
 
-python -m tests.voting.raters
+python -m benchmarks.vote_intervals
 """
 
 import itertools

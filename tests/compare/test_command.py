@@ -7,12 +7,15 @@ import numpy as np
 import pytest
 from rich.text import Text
 
+from benchmarks.simulated import runs as made
 from irg_bench.compare import reading, write_comparison
 from irg_bench.compare.analysis.estimates import Estimate
 from irg_bench.compare.tables import Column, ResultTable, as_csv, as_latex
 from irg_bench.io.progress import Progress
+from irg_bench.players.limits import Gate
 from tests import toys
-from tests.analysis import simulation as made
+
+pytestmark = pytest.mark.slow
 
 ODD = "=<b>50%_$x$&[red]\\\x1b"
 QUESTIONS = (
@@ -91,7 +94,9 @@ def test_tables_fit_a_terminal_of_eighty_columns(study, irg, monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setenv("FORCE_COLOR", "1")
     printed = Text.from_ansi(irg("compare", study[0], "--judge", "ssim").stdout).plain
-    assert max(map(len, printed.splitlines())) == 80
+    *lines, cite = printed.splitlines()
+    assert max(map(len, lines)) == 80
+    assert cite.startswith("Cite: ")  # unbroken, to be pasted
     assert "…" not in printed
 
 
@@ -114,9 +119,10 @@ def test_names_are_text_in_a_spreadsheet_and_in_latex():
     assert (
         r"=\textless{}b\textgreater{}50\%\_\$x\$\&{[}red{]}\textbackslash{}  & "
         r"$-$1.2 {\scriptsize {[}$-$2.0, 0.5{]}} \\"
-    ) in as_latex(table).decode()
+    ) in as_latex(table, "").decode()
 
 
+@pytest.mark.browser
 @pytest.mark.parametrize("width", [1280, 375])
 def test_the_page_fits_its_window_and_its_links_lead_to_files(study, browser, width):
     page = browser.new_page(viewport={"width": width, "height": 800})
@@ -130,8 +136,7 @@ def test_the_page_fits_its_window_and_its_links_lead_to_files(study, browser, wi
     assert set(links) <= files
 
 
-def test_writing_again_removes_stale_figures_and_nothing_else(tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(reading, "DEFAULT_JUDGE", "ssim")
+def test_writing_again_removes_stale_figures_and_nothing_else(tmp_path, capsys):
     listed, files = made.targets(2, ["bars"]), tmp_path / "page-files"
     runs = [
         made.run(listed, [1, 2]),
@@ -139,10 +144,10 @@ def test_writing_again_removes_stale_figures_and_nothing_else(tmp_path, monkeypa
         made.run(listed, [2, 2], budget=9),
     ]
     folders = made.write(tmp_path, runs)
-    write_comparison(folders, tmp_path / "page.html", Progress())
+    write_comparison(folders, tmp_path / "page.html", Progress(), "ssim", Gate())
     (files / "mine.csv").touch()
     assert (files / "budget.pdf").exists()
-    write_comparison(folders[:2], tmp_path / "page.html", Progress())
+    write_comparison(folders[:2], tmp_path / "page.html", Progress(), "ssim", Gate())
     assert not (files / "budget.pdf").exists()
     assert (files / "mine.csv").exists()
     assert "differ in --budget" in capsys.readouterr().out
