@@ -63,6 +63,7 @@ trainer = GRPOTrainer(
         max_completion_length=options.budget,
         learning_rate=1e-4,
         bf16=torch.cuda.is_available(),
+        gradient_checkpointing=False,  # it would run backwards through the frozen vision tower
         logging_steps=1,
         save_strategy="no",
     ),

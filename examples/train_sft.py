@@ -34,6 +34,7 @@ trainer = SFTTrainer(
         learning_rate=5e-4,
         max_length=None,  # a cut could fall inside a picture
         bf16=torch.cuda.is_available(),
+        gradient_checkpointing=False,  # it would run backwards through the frozen vision tower
         logging_steps=1,
         save_strategy="no",
     ),

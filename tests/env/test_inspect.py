@@ -30,9 +30,10 @@ STOPS = {
 
 
 @pytest.fixture(autouse=True)
-def isolated(tmp_path, monkeypatch):
-    """Inspect reads any .env above the working folder, and adds a handler to the root logger."""
+def isolated(tmp_path, monkeypatch, caplog):
+    """Inspect reads any .env above the working folder, and sets up the root logger."""
     monkeypatch.chdir(tmp_path)
+    caplog.set_level(logging.root.level)  # which is restored afterwards
     monkeypatch.setattr(logging.root, "handlers", [*logging.root.handlers])
     for name in ("XDG_DATA_HOME", "XDG_CACHE_HOME", "INSPECT_LOG_DIR"):
         monkeypatch.setenv(name, str(tmp_path / name.lower()))
