@@ -1,5 +1,6 @@
 """The `irg` command. Each file here is one command, and imports what it needs when it runs."""
 
+import gc
 import sys
 import warnings
 from collections.abc import Sequence
@@ -66,6 +67,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     # A notice is for the user, who has no use for the line of our code that raised it.
     warnings.formatwarning = lambda message, *where, **line: f"Warning: {message}\n"
     escape_what_cannot_be_encoded()
+    gc.set_threshold(20_000)  # at Python's 700, a fifth of start-up goes on collecting garbage
     try:
         app(arguments, prog_name="irg")
     except InputError as error:

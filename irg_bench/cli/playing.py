@@ -12,7 +12,6 @@ from irg_bench.errors import InputError
 from irg_bench.io.progress import Progress
 from irg_bench.io.terminal import printable
 from irg_bench.players.limits import Gate, Spent
-from irg_bench.report.table import print_plans, print_scores
 from irg_bench.runs.config import read_config
 from irg_bench.runs.folder import RunFolder
 from irg_bench.runs.grid import make_grid, play_grid
@@ -33,6 +32,8 @@ def play_and_report(
 
         get_judge(common.judge, judge_gate)  # a wrong one is refused before any call is paid for
     if dry:
+        from irg_bench.report.table import print_plans
+
         plans = [grid.plan(cell) for cell in cells]
         for plan in plans:
             plan.check(limits)
@@ -73,6 +74,7 @@ def _score_and_report(
     from irg_bench.judges.cache import VerdictLog
     from irg_bench.judges.standard.vlm import VlmJudge
     from irg_bench.report.page import write_report
+    from irg_bench.report.table import print_scores
     from irg_bench.scoring.run import score_run
 
     judge, whole = get_judge(judge_name or DEFAULT_JUDGE, gate), True

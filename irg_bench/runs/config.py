@@ -15,7 +15,7 @@ from irg_bench.games.registry import GAMES, get_game, load_game
 from irg_bench.games.tracks import Track
 from irg_bench.io.toml_files import read_toml
 from irg_bench.players.specs import parse_spec
-from irg_bench.runs.plan import prompts_name
+from irg_bench.runs.plan import check_names, prompts_name
 
 _MOST_RUNS = 2000
 _PROMPTS = "prompts"
@@ -133,11 +133,7 @@ def _check_game(game: Game[Any], names: Iterable[str]) -> None:
 
 def _check_flags(game: Game[Any], flags: Mapping[str, Any]) -> None:
     common = {*Common.model_fields, _PROMPTS}
-    if taken := sorted(_own_names(game) & common):
-        raise InputError(
-            f"The {game.name} game has a role or setting named {taken[0]}, and so has irg run. "
-            "Rename the game's."
-        )
+    check_names(game)
     known = {name: "--" + name.replace("_", "-") for name in common | _own_names(game)}
     for name, value in flags.items():
         if name not in known:

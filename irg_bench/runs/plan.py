@@ -22,6 +22,13 @@ from irg_bench.runs.manifest import Dataset, Manifest, Selection
 from irg_bench.targets import select
 from irg_bench.targets.target import Target, TargetSet
 
+#: The names that `irg run` and `play` take for every game.
+_OPTIONS = frozenset(
+    {"out", "config", "game", "track", "targets", "split", "category", "id", "limit", "prompts"}
+    | {"seed", "repeats", "judge", "concurrency", "max_calls", "max_cost", "cluster", "players"}
+    | {"no_score", "dry_run", "quiet", "help", "progress"}
+)
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -101,6 +108,7 @@ def make_plan(
     prompts: PromptSource | None = None,
 ) -> Plan:
     game = load_game(source).with_prompts(prompts)
+    check_names(game)
     on_track = game.track(track)
     checked = game.settings_on(on_track, settings)
     _check_whole("--limit", limit, least=1)
@@ -146,6 +154,15 @@ def by_role(
         if source is not None and sources.setdefault(role, source) is not source:
             raise InputError(f"The {role} is given twice, by itself and in players. Give it once.")
     return sources
+
+
+def check_names(game: Game[Any]) -> None:
+    """Refuse a game whose role or setting would be hidden by an option of every run."""
+    if taken := sorted(_OPTIONS & {*game.roles, *game.settings.model_fields}):
+        raise InputError(
+            f"The {game.name} game has a role or setting named {taken[0]}, which is an option of "
+            "every run. Rename it."
+        )
 
 
 def as_list(names: str | Sequence[str]) -> list[str]:

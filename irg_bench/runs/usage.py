@@ -10,8 +10,11 @@ from irg_bench.runs.log import Log
 
 
 def usage_by_role(roles: Iterable[str], logs: Iterable[Log]) -> dict[str, dict[str, Any]]:
-    """Totals as JSON. `cost` is None if any call's price is unknown."""
-    names = ["calls", "failed_attempts", "truncated", *asdict(Usage())]
+    """Totals as JSON. `cost` is None if the cost of any answered call is unknown.
+
+    It leaves out the `unpriced_attempts`: failures, such as timeouts, that may have been billed.
+    """
+    names = ["calls", "failed_attempts", "unpriced_attempts", "truncated", *asdict(Usage())]
     counts = {role: Counter(dict.fromkeys(names, 0)) for role in roles}
     seconds: dict[str, float] = defaultdict(float)
     dollars: dict[str, float] = defaultdict(float)
@@ -20,13 +23,14 @@ def usage_by_role(roles: Iterable[str], logs: Iterable[Log]) -> dict[str, dict[s
         for line in log.billed:
             counts[line.role].update(vars(line.usage))
             dollars[line.role] += line.cost or 0
-            if line.cost is None:
-                unpriced.add(line.role)
         for failure in log.failures:
-            counts[failure.role]["failed_attempts"] += 1
+            unknown = failure.billed and failure.cost is None
+            counts[failure.role].update(failed_attempts=1, unpriced_attempts=int(unknown))
         for call in log.calls:
             counts[call.role].update(calls=1, truncated=int(call.stop == "length"))
             seconds[call.role] += call.latency
+            if call.cost is None:
+                unpriced.add(call.role)
     return {
         role: {
             **count,

@@ -4,7 +4,9 @@ import contextlib
 import json
 import os
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 from PIL.Image import Image
@@ -21,6 +23,7 @@ from irg_bench.targets.target import Target
 _LOCK = ".lock"
 _RESERVE = ".reserve"
 _RESERVE_PER_CALL = 1 << 20
+_STORING_THREADS = 4
 _PENDING = ".pending"
 # What a job script may put in the folder before the run starts.
 _HARMLESS = (".log", ".out", ".err", ".toml")
@@ -121,11 +124,14 @@ def recover(path: Path) -> None:
 
 
 def _with_targets(path: Path, manifest: Manifest, targets: Sequence[Target]) -> RunFolder:
-    lines = []
-    for target in targets:
+    def stored(target: Target) -> dict[str, Any]:
         fields = {k: v for k, v in vars(target).items() if k != "load_images"}
         hashes = tuple(_store(path, image) for image in target.load_images())
-        lines.append(TargetLine(**fields, images=hashes).model_dump())
+        return TargetLine(**fields, images=hashes).model_dump()
+
+    # Decoding, hashing and waiting for the disk all release the GIL.
+    with ThreadPoolExecutor(_STORING_THREADS) as pool:
+        lines = list(pool.map(stored, targets))
     write_atomic(path / TARGETS, json_lines(lines))
     return with_manifest(path, manifest)
 

@@ -5,10 +5,10 @@ import pytest
 import irg_bench
 from irg_bench import InputError
 from tests import toys
-from tests.servers.loopback import Answer, Fault, Say, in_turn
+from tests.servers.loopback import Answer, Fault, Hang, Say, in_turn
 from tests.servers.openai import OpenAIServer, completion
 
-pytestmark = pytest.mark.filterwarnings("ignore:The cost limit counts")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:The cost limit counts")]
 
 # The stand-in reports 100 tokens in and 30 out, so each call costs $0.10 + $0.15.
 PRICED = "price.input=1000,price.output=5000"
@@ -211,3 +211,11 @@ def test_errors_that_are_billed_count_towards_both_limits(tmp_path):
         assert len(server.paid) == 3
         assert "--max-cost" in toys.play(tmp_path, describer, max_cost=1).stopped
         assert len(server.paid) == 4
+
+
+def test_a_timeout_counts_towards_the_limit_and_leaves_the_known_cost_readable(tmp_path):
+    with OpenAIServer(in_turn(None, Hang())) as server:
+        describer = spec(server, f"{PRICED},timeout=2,retry.wait=0")
+        run = toys.play(tmp_path, describer, max_cost=0.75, concurrency=1)
+    used = run.score("ssim")["usage"]["describer"]
+    assert (len(server.paid), used["cost"], used["unpriced_attempts"]) == (3, 0.5, 1)

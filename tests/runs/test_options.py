@@ -62,6 +62,8 @@ def test_a_game_of_ones_own_gets_flags_for_its_settings(irg, run, tmp_path, monk
     assert result.stdout.endswith("--game python:tests.toys:louder\n")
     assert manifest(tmp_path / "run")["settings"]["shout"] is True
     assert "named limit" in irg("run", "--game", "python:tests.toys:clashing").stderr
+    with pytest.raises(InputError, match="named limit"):
+        irg_bench.play(game=toys.clashing, out=tmp_path / "other")
 
 
 @pytest.mark.parametrize(
