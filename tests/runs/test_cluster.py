@@ -14,6 +14,8 @@ from tests.conftest import ROOT
 from tests.servers.loopback import Fault, in_turn
 from tests.servers.openai import OpenAIServer
 
+pytestmark = pytest.mark.slow
+
 ONLY_ON_WORKERS = """
 import os, pathlib
 with pathlib.Path(__file__).with_name("loads").open("a") as file:

@@ -3,7 +3,9 @@ import json
 import pytest
 
 from tests import toys
+from tests.servers.inference import SERVED
 from tests.servers.openai import OpenAIServer
+from tests.servers.providers import HUB
 
 DESCRIBE, DRAW = "python:tests.toys:describe", "python:tests.toys:draw"
 
@@ -25,6 +27,7 @@ def runs(tmp_path):
     return sorted(file.parent for file in tmp_path.glob("study/*/run.json"))
 
 
+@pytest.mark.slow
 def test_lists_are_crossed_into_ordinary_runs(study, tmp_path):
     text = f"""describers = ["{DESCRIBE}"]\ngenerators = ["{DRAW}", "blank"]
 budgets = [8, 200]\nmodes = ["edit", "regenerate"]\nrepeats = 2"""
@@ -58,6 +61,7 @@ def test_a_grid_that_grows_keeps_its_runs_and_a_flag_narrows_it(study, tmp_path)
     assert len(toys.traced(tmp_path / "trace")[0]) == 2 * 4
 
 
+@pytest.mark.slow
 def test_one_cost_limit_holds_over_all_runs_and_restarts(study, tmp_path):
     with OpenAIServer() as server:
         # The stand-in reports 100 tokens in and 30 out: $0.25 a call, $1 a run.
@@ -71,6 +75,7 @@ def test_one_cost_limit_holds_over_all_runs_and_restarts(study, tmp_path):
         assert len(server.paid) == 12
 
 
+@pytest.mark.slow
 def test_a_later_runs_missing_key_is_found_before_any_paid_call(study):
     with OpenAIServer() as server:
         result = study(f"describer = ['openai:gpt-4o,base_url={server.url}', 'anthropic:claude-x']")
@@ -85,6 +90,7 @@ def test_a_changed_player_is_refused_before_any_run_is_played(study, tmp_path):
     assert len(runs(tmp_path)) == 1
 
 
+@pytest.mark.models
 def test_a_local_model_is_loaded_once_for_the_whole_grid(study, monkeypatch):
     from irg_bench.players.local import resident
 
@@ -136,3 +142,13 @@ def test_a_track_sets_the_standard_settings_and_they_stay_out_of_folder_names(st
     assert [run.name.split("+")[2:] for run in runs(tmp_path)] == [[], ["budget-200"]]
     manifest = json.loads((toys.play(tmp_path, track="frontier").path / "run.json").read_text())
     assert (manifest["settings"]["budget"], manifest["dataset"]["config"]) == (60, "frontier")
+
+
+@pytest.mark.slow
+def test_an_automatic_provider_holds_over_restarts_and_new_runs(study, monkeypatch):
+    with HUB.serving() as server:
+        players = f"describer = '{HUB.spec(server)}'\ngenerator = 'blank'\n"
+        assert study(players + "budget = [10]", "--max-calls", 1).exit_code == 1
+        monkeypatch.setitem(SERVED, HUB.model, ("conversational", ("together", "novita")))
+        assert study(players + "budget = [5, 10]").exit_code == 0
+    assert [call.body["model"] for call in server.paid] == ["acme/describer:novita"] * 8

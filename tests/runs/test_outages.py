@@ -43,15 +43,22 @@ def test_an_outage_at_any_point_is_unscored_and_resumes(tmp_path, good_calls):
         )
 
 
-def test_an_image_service_that_goes_down_after_a_pilot_gives_no_zeros(tmp_path):
+@pytest.mark.parametrize("model", ["openai:gpt-image-2.6-flare", "svg:openai:gpt-4o"])
+def test_a_generator_that_goes_down_after_a_pilot_gives_no_zeros(tmp_path, model):
     down = False
-    with OpenAIServer(lambda call: Answer(200, {"data": []}) if down else None) as server:
-        generator = f"openai:gpt-image-2.6-flare,base_url={server.url},retry.wait=0"
-        toys.play(tmp_path, generator=generator, limit=1)
+
+    def script(call):
+        if call.kind == "chat":
+            return null_content(call) if down else '<svg viewBox="0 0 9 9"><circle r="5"/></svg>'
+        return Answer(200, {"data": []}) if down else toys.picture(0)
+
+    with OpenAIServer(script) as server:
+        generator = f"{model},base_url={server.url},retry.wait=0"
+        toys.play(tmp_path, generator=generator, max_turns=1, limit=1)
         down = True
-        assert "may be down" in toys.play(tmp_path, generator=generator).stopped
+        assert "may be down" in toys.play(tmp_path, generator=generator, max_turns=1).stopped
         down = False
-        assert outcomes(toys.play(tmp_path, generator=generator)) == ["max_turns"] * 4
+        assert outcomes(toys.play(tmp_path, generator=generator, max_turns=1)) == ["max_turns"] * 4
 
 
 def test_a_short_outage_is_waited_out(tmp_path):

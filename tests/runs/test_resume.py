@@ -21,6 +21,7 @@ def counting(calls):
     return describe, draw
 
 
+@pytest.mark.slow
 def test_a_log_cut_at_any_point_resumes_to_the_same_result_without_repeating_a_call(tmp_path):
     whole = toys.play(tmp_path, *counting([]), limit=1, max_turns=3)
     log = (whole.path / "episodes" / "00000.jsonl").read_bytes()
