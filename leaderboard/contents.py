@@ -17,7 +17,7 @@ from irg_bench.games.episode import Episode
 from irg_bench.games.game import Game
 from irg_bench.games.registry import get_game
 from irg_bench.images import ImageError, image_hash
-from irg_bench.targets.target import Target, TargetSet
+from irg_bench.targets.target import TargetSet
 from leaderboard.records import Entry, Transcript
 
 
@@ -50,21 +50,17 @@ class Contents:
     @contextlib.contextmanager
     def pictures(self) -> Iterator[Callable[[str], Image]]:
         """Gives the picture of a hash. Targets are the board's own, never the archive's."""
-        by_id = {target.id: target for target in own.targets} if (own := self.targets) else {}
-        targets = {
-            hash: by_id.get(episode.id)
-            for episode in self.transcript.episodes
-            for hash in episode.target_images
-        }
+        ids = {hash: e.id for e in self.transcript.episodes for hash in e.target_images}
 
         @functools.lru_cache(1)  # a drawing asks for each of a target's pictures in turn
-        def pictures_of(target: Target) -> dict[str, Image]:
-            return {image_hash(image): image for image in target.load_images()}
+        def pictures_of(id: str) -> dict[str, Image]:
+            targets = own.targets if (own := self.targets) else ()
+            return {image_hash(i): i for t in targets if t.id == id for i in t.load_images()}
 
         def load(hash: str) -> Image:
             found: dict[str, Image] = {}
-            if hash in targets:
-                found = pictures_of(target) if (target := targets[hash]) else {}
+            if hash in ids:
+                found = pictures_of(ids[hash])
                 fault = "The board no longer has this target. Give its set with --targets."
             elif name := self.transcript.renderings.get(hash):
                 with contextlib.suppress(Fault):

@@ -1,6 +1,7 @@
 """Finding the target set that an archive was played on, by its content hash."""
 
 import contextlib
+import threading
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
@@ -31,9 +32,17 @@ class KnownTargets:
     def __init__(self, *own: Source) -> None:
         self._sources = [*filter(None, own), None]
         self._loaded: dict[object, TargetSet] = {}
+        self._found: dict[object, Found] = {}
+        self._lock = threading.Lock()
 
     def find(self, game: Game[Any], track: Track, split: str, content_hash: str) -> Found:
         """Raises `Fault`, which lists the known sets, if none has this hash."""
+        with self._lock:  # a page asks for many pictures at once
+            if (key := (game.name, track.name, content_hash)) not in self._found:
+                self._found[key] = self._search(game, track, split, content_hash)
+            return self._found[key]
+
+    def _search(self, game: Game[Any], track: Track, split: str, content_hash: str) -> Found:
         known, failures = [], []
         for source in self._sources:
             try:
