@@ -1,7 +1,7 @@
 """The engine against a loopback server that answers after one second.
 
-    python -m benchmarks.loopback [--inspect-python PYTHON]    wall time, and CPU time a turn
-    python -m benchmarks.loopback --scale                      140 episodes against 1,400
+    python -m benchmarks.loopback [--inspect]    wall time, and CPU time a turn
+    python -m benchmarks.loopback --scale        140 episodes against 1,400
 
 Every figure is of a whole process, from its start to its exit. The server runs in this one.
 """
@@ -89,7 +89,7 @@ def ideal(episodes: int, turns: int) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="The engine against a loopback server.")
-    parser.add_argument("--inspect-python", help="a Python that has inspect_ai, openai and pillow")
+    parser.add_argument("--inspect", action="store_true", help="also run the loop in inspect_ai")
     parser.add_argument("--scale", action="store_true", help="compare 140 and 1,400 episodes")
     parser.add_argument("--side", type=int, default=512, help="of the pictures that it draws")
     options = parser.parse_args()
@@ -98,17 +98,17 @@ def main() -> None:
         if options.scale:
             scale(server, Path(name))
         else:
-            speed(server, Path(name), options.inspect_python)
+            speed(server, Path(name), options.inspect)
 
 
-def speed(server: OpenAIServer, folder: Path, inspect_python: str | None) -> None:
+def speed(server: OpenAIServer, folder: Path, inspect: bool) -> None:
     episodes, turns = 140, 10
     targets, best = target_folder(folder, episodes), ideal(episodes, turns)
     results = {"irg-bench": irg(server, targets, turns)}
-    if inspect_python:
+    if inspect:
         script = str(Path(__file__).with_name("inspect_loop.py"))
         arguments = [targets, folder / "inspect", turns, CONCURRENCY, CHAT_MODEL, IMAGE_MODEL]
-        command = [inspect_python, script, *map(str, arguments)]
+        command = [sys.executable, script, *map(str, arguments)]
         results["inspect_ai"] = measure(command, server, 2 * turns * episodes)
     print(f"{episodes} episodes of {turns} turns; the ideal is {best:.0f} s")
     for name, result in results.items():

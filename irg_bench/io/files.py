@@ -53,8 +53,8 @@ def json_lines(records: Iterable[object]) -> bytes:
     return b"".join(json.dumps(r, allow_nan=False).encode() + b"\n" for r in records)
 
 
-def append_lines(path: Path, records: Iterable[object]) -> None:
-    """Add records to a JSON Lines file and wait until they are on disk.
+def append_lines(path: Path, records: Iterable[object], *, sync: bool = True) -> None:
+    """Add records to a JSON Lines file and, with `sync`, wait until they are on disk.
 
     The caller makes sure that only one writer appends at a time.
     """
@@ -65,7 +65,8 @@ def append_lines(path: Path, records: Iterable[object]) -> None:
         try:
             while data:
                 data = data[os.write(descriptor, data) :]
-            os.fsync(descriptor)
+            if sync:
+                os.fsync(descriptor)
         except OSError:
             with contextlib.suppress(OSError):
                 os.ftruncate(descriptor, end)

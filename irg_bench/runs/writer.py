@@ -16,7 +16,7 @@ from irg_bench.images import ImageError, image_hash, png_bytes
 from irg_bench.io.files import PARTIAL_SUFFIX, append_lines, json_lines, read_lines, write_atomic
 from irg_bench.players.limits import Stopped
 from irg_bench.runs.folder import MANIFEST, TARGETS, RunFolder, TargetLine, image_path
-from irg_bench.runs.log import CallLine, Line, read_log
+from irg_bench.runs.log import CallLine, Line, TurnLine, read_log
 from irg_bench.runs.manifest import Manifest
 from irg_bench.targets.target import Target
 
@@ -174,14 +174,15 @@ class LogWriter:
             raise OSError(error.errno, error.strerror, str(folder.path)) from error
 
     def append(self, number: int, lines: Sequence[Line], image: Image | None = None) -> None:
-        """Return once the lines are in the log on disk. Raises `Stopped` if they cannot be."""
+        """Return once the lines are in the log. Raises `Stopped` if they cannot be."""
         if self._closed:  # the run was abandoned, and the folder may be another process's
             raise Stopped
         log, records = self._folder.log_path(number), [x.model_dump(mode="json") for x in lines]
+        sync = not all(isinstance(line, TurnLine) for line in lines)  # a replay can rebuild these
         for _ in range(2):
             try:
                 self._store(image)
-                return append_lines(log, records)
+                return append_lines(log, records, sync=sync)
             except OSError as error:
                 self._stop(f"Cannot write to {self._folder.path}: {error.strerror or error}.")
                 with contextlib.suppress(OSError):
