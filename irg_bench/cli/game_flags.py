@@ -1,6 +1,6 @@
 """The flags of `irg run` that come from a game: one for each role and each setting."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from irg_bench.errors import InputError
@@ -11,16 +11,19 @@ from irg_bench.players.registry import backend_names
 _METAVARS: dict[object, str] = {int: "N", float: "X", bool: "true|false"}
 
 
-def parse(arguments: Sequence[str]) -> dict[str, str]:
+def parse(arguments: Sequence[str], common: Collection[str]) -> dict[str, str]:
     """Return `--name value` and `--name=value` pairs by name. The game checks them later."""
     flags, rest = {}, list(arguments)
     while rest:
         flag, has_value, value = rest.pop(0).partition("=")
-        if not flag.startswith("--"):
-            raise InputError(f"Unexpected argument {flag!r}. See irg run --help.")
+        name = flag[2:].replace("-", "_")
+        # A common option that arrives here is misspelt, as in --max_cost, and must not be lost.
+        if not flag.startswith("--") or name in common:
+            hint = f"Write {_flag(name)}." if name in common else "See irg run --help."
+            raise InputError(f"Unexpected argument {flag!r}. {hint}")
         if not has_value:
             value = rest.pop(0) if rest and not rest[0].startswith("--") else ""
-        flags[flag[2:].replace("-", "_")] = value
+        flags[name] = value
     return flags
 
 

@@ -10,6 +10,7 @@ import typer
 
 from irg_bench.errors import InputError
 from irg_bench.io.progress import Progress
+from irg_bench.io.secrets import without_secrets
 from irg_bench.io.terminal import printable
 from irg_bench.players.limits import Gate, Spent
 from irg_bench.runs.config import read_config
@@ -63,7 +64,9 @@ def play_and_report(
         command = ["irg", "compare" if is_grid else "score", common.out]
         if common.game.lower().startswith("python:"):
             command += ["--game", common.game]
-        print(f"Every episode is finished. Next: {shlex.join(command)}")
+        if common.judge:
+            command += ["--judge", common.judge]
+        print(without_secrets(f"Every episode is finished. Next: {shlex.join(command)}"))
 
 
 def _score_and_report(

@@ -88,5 +88,5 @@ def run(
         for name, value in context.params.items()
         if name not in _NOT_IN_CONFIG
     }
-    flags = game_flags.parse(context.args) | given
+    flags = game_flags.parse(context.args, context.params) | given
     play_and_report(config, flags, score=not no_score, dry=dry_run, quiet=quiet)

@@ -132,7 +132,7 @@ def _check_game(game: Game[Any], names: Iterable[str]) -> None:
 
 
 def _check_flags(game: Game[Any], flags: Mapping[str, Any]) -> None:
-    common = {*Common.model_fields, _PROMPTS}
+    common = {*Common.model_fields, _PROMPTS} - {"repeats"}
     check_names(game)
     known = {name: "--" + name.replace("_", "-") for name in common | _own_names(game)}
     for name, value in flags.items():

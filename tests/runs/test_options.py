@@ -71,6 +71,7 @@ def test_a_game_of_ones_own_gets_flags_for_its_settings(irg, run, tmp_path, monk
     [
         (("--bugdet", 5), "Did you mean '--budget'"),
         (("--max-cots", 5), "Did you mean '--max-cost'"),
+        (("--max_cost", 5), "Write --max-cost"),
         (("--budget",), "--budget needs a value"),
         (("--budget", "--mode", "edit"), "--budget needs a value"),
         (("--budget", "many"), "cannot be 'many'"),
