@@ -14,7 +14,7 @@ from PIL import Image
 
 from irg_bench.compare.analysis.comparison import Comparison
 from irg_bench.compare.analysis.conditions import Condition
-from irg_bench.compare.figures import WIDTH, Plot, paper_style, pdf_bytes, wrapped
+from irg_bench.compare.figures import WIDTH, Plot, paper_style, pdf_bytes
 from irg_bench.compare.tables import one_line
 from irg_bench.games.presentation import Panel
 from irg_bench.report.formatting import number
@@ -23,10 +23,11 @@ from irg_bench.runs.folder import RunFolder
 
 _MOST_ACROSS = 6
 _MOST_STRIPS = 4
-_MESSAGE_LINES = 9
+_NAME_LINES, _MESSAGE_LINES = 5, 9
 _DPI = 300
 # In inches.
 _GAP, _LINE, _SMALL_LINE, _ROW_NAME, _WIDEST_CELL = 0.05, 0.115, 0.085, 1.1, 1.6
+_PAGE_HEIGHT = 9
 _CHARACTERS_AN_INCH = 18
 
 
@@ -113,14 +114,16 @@ class _Gallery:
 def _grid(rows: Sequence[Sequence[_Cell]], columns: Sequence[str], names: Sequence[str]) -> Figure:
     """With `columns`, each row's name stands at its left; without, above it."""
     left, across = _ROW_NAME if columns else 0, max(map(len, rows))
-    side = min((WIDTH - left) / across, _WIDEST_CELL) - _GAP
+    # Up to eight rows fit on a page.
+    tallest = _PAGE_HEIGHT / min(len(rows), 8) - 2 * _LINE
+    side = min((WIDTH - left) / across, _WIDEST_CELL, tallest) - _GAP
     characters = round(side * _CHARACTERS_AN_INCH)
     # One set of axes, measured in inches from the top left, draws far faster than one a picture.
     figure = Figure()
     axes = figure.add_axes((0, 0, 1, 1))
     axes.set_axis_off()
 
-    titles = [wrapped(column, characters) for column in columns]
+    titles = [_lines(column, characters, _NAME_LINES) for column in columns]
     top = _GAP + _LINE * max((title.count("\n") + 1 for title in titles), default=0)
     for place, title in enumerate(titles):
         x = left + _GAP / 2 + place * (side + _GAP) + side / 2
@@ -129,12 +132,12 @@ def _grid(rows: Sequence[Sequence[_Cell]], columns: Sequence[str], names: Sequen
         sizes = [cell.image.size for cell in row if cell.image]
         height = side * max((h / max(w, h) for w, h in sizes), default=0.3)
         if columns:
-            label = wrapped(name, round((left - _GAP) * _CHARACTERS_AN_INCH))
+            label = _lines(name, round((left - _GAP) * _CHARACTERS_AN_INCH), _NAME_LINES)
             axes.text(left - _GAP, top + height / 2, label, ha="right", va="center", size=6.5)
         else:
-            axes.text(_GAP / 2, top, wrapped(name, 1000), va="top", size=7, weight="bold")
+            axes.text(_GAP / 2, top, _lines(name, 100, 1), va="top", size=7, weight="bold")
             top += _LINE + _GAP / 2
-        messages = [_message(cell.message, round(characters * 1.38)) for cell in row]
+        messages = [_lines(cell.message, round(characters * 1.38), _MESSAGE_LINES) for cell in row]
         for place, (cell, message) in enumerate(zip(row, messages, strict=True)):
             x, below = left + _GAP / 2 + place * (side + _GAP), top + height + _GAP / 2
             wide, high = (side, height)
@@ -157,8 +160,8 @@ def _grid(rows: Sequence[Sequence[_Cell]], columns: Sequence[str], names: Sequen
     return figure
 
 
-def _message(text: str, characters: int) -> str:
-    return textwrap.fill(one_line(text), characters, max_lines=_MESSAGE_LINES, placeholder="…")
+def _lines(text: str, characters: int, most: int) -> str:
+    return textwrap.fill(one_line(text), characters, max_lines=most, placeholder="…")
 
 
 def _saved(name: str, caption: str, figure: Figure) -> Plot:

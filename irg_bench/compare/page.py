@@ -23,7 +23,7 @@ def write_page(comparison: Comparison, html: Path) -> str:
     parts, figures = sections(comparison), plots(comparison)
     if pictures := gallery(comparison):
         figures[PICTURES] = pictures
-        parts.insert(1, picture_section(comparison))
+        parts.append(picture_section(comparison))
     levels = {row.label: row.levels for row in comparison.conditions}
     files: dict[str, bytes] = {}
     for table in (table for section in parts for table in section.tables):

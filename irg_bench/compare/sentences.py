@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from irg_bench.compare.analysis.differences import Difference
-from irg_bench.compare.analysis.estimates import Estimate
 from irg_bench.compare.analysis.iteration import Course, Iteration
 from irg_bench.compare.analysis.ranking import Differences, Pair
 from irg_bench.compare.tables import shown
@@ -14,7 +13,7 @@ _MOST_NAMED = 4
 def who_is_ahead(found: Differences) -> Iterator[str]:
     averaged = [effect for effect in found.effects if effect.pairs > 1]
     for effect in sorted(averaged, key=lambda effect: _order(effect.difference))[:_MOST_NAMED]:
-        yield _ahead(*effect.names, effect.difference, f"Averaged over {effect.pairs} pairs, ")
+        yield _ahead(*effect.names, effect.difference, f", averaged over {effect.pairs} pairs")
     pairs = sorted(found.pairs, key=lambda pair: _order(pair.difference))
     if len(pairs) > _MOST_NAMED:
         clear = [pair for pair in pairs if pair.difference.sign]
@@ -29,11 +28,12 @@ def whether_refinement_helps(found: Iteration) -> Iterator[str]:
     for sign, verdict in ((1, "helps"), (-1, "hurts"), (0, "makes no clear difference")):
         if own := [course for course in courses if course.refines and course.gain.sign == sign]:
             yield f"Refinement {verdict}. From the first turn to the last: {_gains(own)}."
-    for row in found.controls:
-        if row.measure == "final":
-            yield _ahead(
-                "the dialogue", f"its {row.control} control", row.difference, "At the end, "
-            )
+    for row in (row for row in found.controls if row.measure == "final"):
+        verdict = {1: "is ahead of", 0: "is not clearly apart from", -1: "is behind"}
+        yield (
+            f"The dialogue {verdict[row.difference.sign]} its {row.control} control: "
+            f"the difference is {shown(row.difference.estimate)}."
+        )
 
 
 def _order(difference: Difference) -> tuple[bool, float]:
@@ -42,16 +42,15 @@ def _order(difference: Difference) -> tuple[bool, float]:
 
 
 def _pair(pair: Pair) -> str:
-    return _ahead(*pair.names, pair.difference, f"With {pair.shared}, " if pair.shared else "")
+    return _ahead(*pair.names, pair.difference, f", both with {pair.shared}" if pair.shared else "")
 
 
-def _ahead(a: str, b: str, difference: Difference, opening: str) -> str:
-    lead = difference.estimate
-    if not difference.sign:
-        return f"{opening}{a} and {b} are not clearly apart: the difference is {shown(lead)}."
-    if difference.sign < 0 and lead.value and lead.ci95:
-        a, b, lead = b, a, Estimate(-lead.value, (-lead.ci95[1], -lead.ci95[0]))
-    return f"{opening}{a} is ahead of {b} by {shown(lead)}."
+def _ahead(a: str, b: str, difference: Difference, context: str) -> str:
+    """`a` has the higher score."""
+    lead = shown(difference.estimate)
+    if difference.sign:
+        return f"{a} is ahead of {b} by {lead}{context}."
+    return f"{a} and {b} are not clearly apart: the difference is {lead}{context}."
 
 
 def _gains(courses: Sequence[Course]) -> str:

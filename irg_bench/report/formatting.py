@@ -99,10 +99,15 @@ def usage_rows(summary: Summary) -> list[list[str]]:
             role,
             *(f"{used[name]:,}" for name in counts),
             number(used["seconds"] / used["calls"] if used["calls"] else None),
-            _dollars(used["cost"]),
+            _dollars(used["cost"]) + _unpriced(used.get("unpriced_attempts", 0)),
         ]
         for role, used in summary["usage"].items()
     ]
+
+
+def _unpriced(attempts: int) -> str:
+    """Attempts that brought no reply, such as timeouts, may still have been billed."""
+    return f" + {attempts:,} unpriced" if attempts else ""
 
 
 def _dollars(cost: float | None) -> str:

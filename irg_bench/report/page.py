@@ -5,7 +5,6 @@ import hashlib
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from PIL.Image import Image
@@ -40,7 +39,7 @@ class _Strip:
     scored: Scored
     #: Each group starts with the frame that its others are compared with.
     groups: list[list[_Frame]]
-    requests: dict[str, Any]
+    requests: str
 
 
 def write_report(folder: RunFolder, scores: RunScores, path: Path | None = None) -> Path:
@@ -120,8 +119,7 @@ def _strips(folder: RunFolder, episodes: list[Scored], pictures: Pictures) -> li
             if panel.reference or not groups:
                 groups.append([])
             groups[-1].append(_Frame(panel, picture, stored))
-        sent = requests.as_json(calls, pictures) | {"problem": problem}
-        return _Strip(episodes[number], groups, sent)
+        return _Strip(episodes[number], groups, requests.packed(calls, pictures, problem))
 
     with ThreadPoolExecutor(4) as pool:
         return list(pool.map(strip, range(len(episodes))))

@@ -1,7 +1,10 @@
-"""An episode's requests and raw replies, as JSON for the report's script."""
+"""An episode's requests and raw replies, packed for the report's script."""
 
+import base64
+import gzip
+import json
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from PIL.Image import Image
 
@@ -13,11 +16,14 @@ from irg_bench.runs.exchanges import Exchange
 _Block: TypeAlias = tuple[str, Sequence[str | Image]]
 
 # Requests are always whole. A reply can be a megabyte of reasoning that no player was sent.
-_LONGEST_REPLY = 20_000
+_LONGEST_REPLY = 200_000
 
 
-def as_json(exchanges: Sequence[Exchange], pictures: Pictures) -> dict[str, Any]:
-    """A part is a picture's key, or an index into `texts`, since requests repeat the dialogue."""
+def packed(exchanges: Sequence[Exchange], pictures: Pictures, problem: str) -> str:
+    """Return gzipped JSON in base64. `problem` says why there are no exchanges.
+
+    A part is a picture's key, or an index into `texts`, since requests repeat the dialogue.
+    """
     texts: dict[str, int] = {}
 
     def part(value: str | Image) -> int | str:
@@ -37,7 +43,8 @@ def as_json(exchanges: Sequence[Exchange], pictures: Pictures) -> dict[str, Any]
         }
         for exchange in exchanges
     ]
-    return {"calls": calls, "texts": list(texts)}
+    data = json.dumps({"calls": calls, "texts": list(texts), "problem": problem}).encode()
+    return base64.b64encode(gzip.compress(data, compresslevel=4, mtime=0)).decode()
 
 
 def pictures_in(exchanges: Sequence[Exchange]) -> Iterator[Image]:

@@ -149,7 +149,8 @@ def test_an_enlarged_frame_opens_at_its_top_with_buttons_to_step(page, width, he
     page.set_viewport_size({"width": width, "height": height})
     page.get_by_label("Enlarge Turn 1").last.click()
     for part in ("#zoom .title", "#zoom img", "#zoom .bar"):
-        expect(page.locator(part).first).to_be_in_viewport(ratio=0.99)
+        for element in page.locator(part).all():
+            expect(element).to_be_in_viewport(ratio=0.99)
     page.get_by_label("Next frame").click()
     assert page.locator("#zoom .title span:first-child").all_inner_texts() == ["Target", "Turn 2"]
 
@@ -180,6 +181,7 @@ def test_a_turn_shows_the_requests_that_the_players_received(browser, irg, tmp_p
     assert irg("report", run.path, "--judge", "ssim").exit_code == 0
     with opened(browser, run.path / "report.html") as page:
         page.get_by_label("Requests of Turn 2").click()
+        expect(page.locator("#requests section")).to_have_count(2)
         describer, generator = page.locator("#requests section").all()
         parts = [part for message in received[1].messages for part in message.content]
         texts = [part for part in parts if isinstance(part, str)]

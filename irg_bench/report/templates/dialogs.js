@@ -45,8 +45,13 @@ function enlarge(figure) {
     }));
 }
 
-function showRequests(episode, turn) {
-  const { calls, texts, problem } = JSON.parse(episode.querySelector("script").textContent);
+function unpack(base64) {
+  const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+}
+
+async function showRequests(episode, turn) {
+  const { calls, texts, problem } = await unpack(episode.querySelector("script").textContent);
   const turns = [...new Set(calls.map((call) => call.turn))];
   const id = episode.querySelector(".id").textContent;
   if (!calls.length) {
