@@ -27,6 +27,9 @@ COUNTS = {
     "lone_shapes": "lone shapes",
     "redrawn": "redrawings by another program, of each kind",
     "photos": "photographs",
+    "programs": "charts under another program's defaults, of each kind",
+    "dense": "dense pictures, of each kind",
+    "sketches": "flat drawings of photographs and paintings",
 }
 
 
@@ -41,6 +44,9 @@ def cases(given: argparse.Namespace) -> Iterator[Case]:
     yield from judge_cases.lone_shapes(seed, given.lone_shapes)
     yield from judge_cases.redrawn(seed, given.redrawn)
     yield from judge_cases.photographs(seed, given.photos, "test")
+    yield from judge_cases.other_programs(seed, given.programs)
+    yield from judge_cases.dense(seed, given.dense)
+    yield from judge_cases.sketches(seed, given.sketches, "test")
 
 
 def main() -> None:

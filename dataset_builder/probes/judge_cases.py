@@ -8,19 +8,20 @@ from pathlib import Path
 import numpy as np
 import pyarrow.parquet as pq
 from PIL import Image, ImageChops, ImageOps
-from scipy import ndimage
 
 from dataset_builder.categories import CATEGORIES
+from dataset_builder.categories.frontier import FRONTIER_CATEGORIES
 from dataset_builder.category import EditKind
-from dataset_builder.probes import redrawings
+from dataset_builder.probes import conventions, redrawings, textures
 from dataset_builder.probes.families import (
     CONTENT_KINDS,
     LONE_SHAPE,
     make_error_chains,
     make_probes,
 )
-from dataset_builder.probes.restyling import choose_restyling, restyled_pixels
-from dataset_builder.specifications import seeded
+from dataset_builder.probes.restyling import choose_restyling, restyled, restyled_pixels
+from dataset_builder.probes.sketches import roughened, sketched
+from dataset_builder.specifications import release_digests, seeded, unseen_spec
 from irg_bench.images import load_image
 from irg_bench.judges.calibration.cases import Case, Role
 from irg_bench.targets.release import dataset_path
@@ -41,6 +42,10 @@ def make_cases(seed: int, per_category: int, photos: str) -> Iterator[Case]:
     yield from lone_shapes(seed, 2 * few)
     yield from redrawn(seed, 2 * few)
     yield from photographs(seed, 2 * few, photos)
+    yield from false_text(seed, -(-few // 2))
+    yield from other_programs(seed, few)
+    yield from dense(seed, -(-few // 2))
+    yield from sketches(seed, 6 * few, photos)
 
 
 def _case(
@@ -113,12 +118,98 @@ def redrawn(seed: int, per_kind: int) -> Iterator[Case]:
             yield _case("redrawn", name, kind, redrawings.draw(content, look), images)
 
 
-def photographs(seed: int, count: int, split: str) -> Iterator[Case]:
-    files = [
-        row["image"]["bytes"]
-        for file in sorted(Path(dataset_path(), "targets").glob(f"{split}*.parquet"))
-        for row in pq.read_table(file, filters=[("category", "=", "photo")]).to_pylist()
+def false_text(seed: int, per_kind: int) -> Iterator[Case]:
+    """Exact copies but for their text: one label or all of them, false or left out."""
+    for number in range(per_kind):
+        for name in (kind for kind in redrawings.KINDS if kind != "shapes"):
+            rng = seeded("false text", seed, name, number)
+            content, look = redrawings.sample_content(name, rng), redrawings.sample_look(rng)
+            true = redrawings.labels(content, look)
+            false, at = (
+                [redrawings.falsified(label, rng) for label in true],
+                rng.randrange(len(true)),
+            )
+            texts: dict[Role, list[str]] = {
+                "false_label": [*true[:at], false[at], *true[at + 1 :]],
+                "missing_label": [*true[:at], "", *true[at + 1 :]],
+                "false_text": false,
+            }
+            images = {role: redrawings.draw(content, look, text) for role, text in texts.items()}
+            yield _case("text", name, "", redrawings.draw(content, look), images)
+
+
+def other_programs(seed: int, per_kind: int) -> Iterator[Case]:
+    for number in range(per_kind):
+        for name in conventions.KINDS:
+            rng = seeded("other program", seed, name, number)
+            chart, plain = conventions.sample_chart(name, rng), number % 4 != 3
+            own, other = (conventions.sample_conventions(rng, p) for p in (plain, not plain))
+            wrong = conventions.swapped(chart, rng)
+            images: dict[Role, Image.Image] = {
+                "other_program": conventions.draw(chart, other),
+                "wrong": conventions.draw(wrong, own),
+                "wrong_restyled": conventions.draw(wrong, other),
+            }
+            yield _case("programs", name, "value", conventions.draw(chart, own), images)
+
+
+def dense(seed: int, per_kind: int) -> Iterator[Case]:
+    """Pictures with much in them, against others with the same texture and other content."""
+    for number in range(per_kind):
+        for name, category in FRONTIER_CATEGORIES.items():
+            rng = seeded("dense", seed, name, number)
+            spec, other = (
+                unseen_spec(
+                    category, rng, "hard" if number % 2 else "easy", number, release_digests()
+                )
+                for _ in range(2)
+            )
+            reference = category.draw(spec)
+            images: dict[Role, Image.Image] = {
+                "faithful": restyled(category, spec, choose_restyling(rng), rng),
+                "rough": roughened(reference, rng, 0.04),
+                "same_category": category.draw(other),
+            }
+            yield _case("dense", name, "", reference, images)
+        for name in textures.KINDS:
+            rng = seeded("dense", seed, name, number)
+            reference, some, most = textures.invented(name, rng, (0, 0.3, 1))
+            images = {"partly_invented": some, "invented": most}
+            images["faithful"] = restyled_pixels(reference, choose_restyling(rng), rng)
+            yield _case("dense", name, "", reference, images)
+
+
+def sketches(seed: int, count: int, split: str) -> Iterator[Case]:
+    """Photographs and paintings against a flat drawing of themselves, and of another picture."""
+    files = _pictures("targets", split, "photo") + _pictures("frontier", split, "photo", "painting")
+    for number in range(count):
+        rng = seeded("sketch", seed, number)
+        reference = load_image(files[number % len(files)])
+        other = load_image(files[(number + rng.randrange(1, len(files))) % len(files)])
+        if number >= len(files):
+            reference = _part(reference, rng, 0.6)
+        images: dict[Role, Image.Image] = {
+            "sketch": sketched(reference, rng),
+            "sketch_of_another": sketched(other.resize(reference.size), rng),
+            "same_category": other,
+        }
+        if number % 3 == 0:
+            images["rough"] = _roughen(_part(reference, rng, 0.7), rng)
+            images["faithful"] = restyled_pixels(reference, choose_restyling(rng), rng)
+        yield _case("sketches", "photo", "", reference, images)
+
+
+def _pictures(config: str, split: str, *categories: str) -> list[bytes]:
+    rows = [
+        row
+        for file in Path(dataset_path(), config).glob(f"{split}*.parquet")
+        for row in pq.read_table(file, filters=[("category", "in", categories)]).to_pylist()
     ]
+    return [row["image"]["bytes"] for row in sorted(rows, key=lambda row: row["id"])]
+
+
+def photographs(seed: int, count: int, split: str) -> Iterator[Case]:
+    files = _pictures("targets", split, "photo")
     for number in range(count):
         rng = seeded("photograph", seed, number)
         reference, other = (load_image(files[(number + step) % len(files)]) for step in (0, 1))
@@ -161,16 +252,5 @@ def _part(image: Image.Image, rng: random.Random, least: float) -> Image.Image:
     return image.resize(image.size, _BICUBIC, box)
 
 
-def _roughen(image: Image.Image, rng: random.Random) -> Image.Image:
-    """Every part some 5% of the page out of place, and every colour a different shade."""
-    noise = np.random.default_rng(rng.getrandbits(32))
-    coarse = noise.normal(0, 0.04 * image.width, (2, 4, 4)).astype(np.float32)
-    push = [np.asarray(Image.fromarray(part).resize(image.size, _BICUBIC)) for part in coarse]
-    where = np.indices((image.height, image.width)) + np.array(push)
-    bands = [
-        255 * (ndimage.map_coordinates(band / 255, where, order=1, mode="nearest")) ** power
-        for band, power in zip(
-            np.moveaxis(np.asarray(image), 2, 0), noise.uniform(0.75, 1.3, 3), strict=True
-        )
-    ]
-    return restyled_pixels(Image.fromarray(np.dstack(bands).astype(np.uint8)), ("soft",), rng)
+def _roughen(image: Image.Image, rng: random.Random, by: float = 0.04) -> Image.Image:
+    return restyled_pixels(roughened(image, rng, by), ("soft",), rng)

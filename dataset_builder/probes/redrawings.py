@@ -215,10 +215,29 @@ def _paint_with_svg(sheet: _Sheet) -> Image.Image:
     return Image.open(io.BytesIO(bytes(png))).convert("RGB")
 
 
-def draw(content: Content, look: Look) -> Image.Image:
+def _lay_out(content: Content, look: Look) -> _Sheet:
     sheet = _Sheet(look)
     _KINDS[content.kind](sheet, content)
+    return sheet
+
+
+def draw(content: Content, look: Look, texts: Sequence[str] = ()) -> Image.Image:
+    """`texts`, if given, replace the figure's `labels`."""
+    sheet = _lay_out(content, look)
+    if texts:
+        sheet.texts = [(at, text) for (at, _), text in zip(sheet.texts, texts, strict=True)]
     return (_paint_with_svg if look.svg else _paint_with_pillow)(sheet)
+
+
+def labels(content: Content, look: Look) -> list[str]:
+    return [text for _, text in _lay_out(content, look).texts]
+
+
+def falsified(label: str, rng: random.Random) -> str:
+    """A label of the same shape, with other letters and digits."""
+    groups = ("1234567890", "aeiou", "bcdfghkmnprstvy", "ABCDEFGHKLMNPRST")
+    others = {own: group.replace(own, "") for group in groups for own in group}
+    return "".join(rng.choice(others.get(character, character)) for character in label)
 
 
 def sample_content(kind: str, rng: random.Random) -> Content:

@@ -15,7 +15,7 @@ app = typer.Typer(
     help="Fit a judge to people's votes, or check one.", no_args_is_help=True, rich_markup_mode=None
 )
 
-STUDIES = ("letters", "materials", "scatterplots", "dot_patterns")
+STUDIES = ("letters", "materials", "scatterplots", "dot_patterns", "objects")
 FIT_PROBES = 32
 
 Sources = Annotated[
@@ -46,7 +46,7 @@ def fit(
 ) -> None:
     """Refit the official judge into a file that --judge accepts.
 
-    With no --preferences it downloads the four published studies and repeats the shipped fit.
+    With no --preferences it downloads the five published studies and repeats the shipped fit.
     A fit that is interrupted resumes.
     """
     from dataset_builder.preferences import load_sources

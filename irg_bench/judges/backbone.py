@@ -5,7 +5,6 @@ not move with that library's defaults, and so that scoring starts seconds sooner
 """
 
 import functools
-import hashlib
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -20,6 +19,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from irg_bench.errors import InputError
+from irg_bench.judges.weights import check_weights
 
 REPOSITORY = "facebook/dinov2-small"
 REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
@@ -43,15 +43,16 @@ class Tokens:
     output: Tensor
 
 
-def embed(image: Image.Image) -> Tokens:
+def embed(image: Image.Image, fast: bool = False) -> Tokens:
     """The tokens of the whole image, squeezed to 224 px square with nothing cropped.
 
-    One image at a time, so that no score depends on what else was in a batch.
+    One image at a time, so that no score depends on what else was in a batch. `fast` uses a CUDA
+    GPU, or else oneDNN's matrix products. That moves the last digits, so older judges leave it off.
     """
     with _loading:
-        weights = _weights()
+        weights = _fast_weights() if fast else _weights()
     small = np.array(image.resize((SIDE, SIDE), Image.Resampling.BICUBIC), dtype=np.float32)
-    pixels = torch.from_numpy((small / 255 - _MEAN) / _DEVIATION)
+    pixels = torch.from_numpy((small / 255 - _MEAN) / _DEVIATION).to(weights["positions"].device)
     patches = pixels.view(GRID, 14, GRID, 14, 3).permute(0, 2, 4, 1, 3).reshape(GRID**2, -1)
     name = "embeddings.patch_embeddings.projection"
     tokens = functional.linear(
@@ -61,14 +62,16 @@ def embed(image: Image.Image) -> Tokens:
     layers = []
     for number in range(_LAYERS):
         tokens = _layer(tokens, weights, f"encoder.layer.{number}")
-        layers.append(tokens)
-    return Tokens(tuple(layers), _normalise(tokens, weights, "layernorm"))
+        layers.append(tokens.cpu())
+    return Tokens(tuple(layers), _normalise(tokens, weights, "layernorm").cpu())
 
 
 def _layer(tokens: Tensor, weights: Mapping[str, Tensor], layer: str) -> Tensor:
     def linear(values: Tensor, name: str) -> Tensor:
-        name = f"{layer}.{name}"
-        return functional.linear(values, weights[f"{name}.weight"], weights[f"{name}.bias"])
+        weight, bias = weights[f"{layer}.{name}.weight"], weights[f"{layer}.{name}.bias"]
+        if weight.is_mkldnn:
+            return functional.linear(values.to_mkldnn(), weight, bias).to_dense()
+        return functional.linear(values, weight, bias)
 
     normal = _normalise(tokens, weights, f"{layer}.norm1")
     query, key, value = (
@@ -92,7 +95,7 @@ def _normalise(tokens: Tensor, weights: Mapping[str, Tensor], name: str) -> Tens
 @functools.cache
 def _weights() -> dict[str, Tensor]:
     path = _download()
-    check_weights(path)
+    check_weights(path, SHA256, f"Delete {path.resolve()} to download it again.")
     weights = load_file(path)
     # The model was trained on a 37 × 37 grid of patches.
     positions = weights["embeddings.position_embeddings"][0]
@@ -101,15 +104,17 @@ def _weights() -> dict[str, Tensor]:
     return weights | {"positions": torch.cat([positions[:1], grid.reshape(_WIDTH, -1).T])}
 
 
-def check_weights(path: Path) -> None:
-    """Refuse any file but the one that the judges were calibrated on."""
-    with path.open("rb") as file:
-        found = hashlib.file_digest(file, "sha256").hexdigest()
-    if found != SHA256:
-        raise InputError(
-            f"{path} is not the weights of {REPOSITORY} that the judge was calibrated on: its "
-            f"SHA-256 is {found}, not {SHA256}. Delete {path.resolve()} to download it again."
-        )
+@functools.cache
+def _fast_weights() -> dict[str, Tensor]:
+    if torch.cuda.is_available():
+        return {name: weight.cuda() for name, weight in _weights().items()}
+    if not torch.backends.mkldnn.is_available():  # type: ignore[no-untyped-call]
+        return _weights()
+    # On AMD processors this is three times as fast as torch's default.
+    return {
+        name: weight.to_mkldnn() if name.startswith("encoder") and weight.ndim == 2 else weight
+        for name, weight in _weights().items()
+    }
 
 
 def _download() -> Path:

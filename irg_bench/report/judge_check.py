@@ -19,6 +19,9 @@ def print_check(result: Figures) -> None:
         figures = table(columns, _vote_rows(votes))
         figures.collapse_padding = True  # three intervals and a category fit in 80 columns
         out.print(figures)
+        for source, part in votes.items():
+            if (single := part["single_vote_accuracy"])["value"] is not None:
+                out.print(printable(f"{source}: agrees with {_figure(single)} % of single votes."))
         for line in _fitted_notes(votes):
             out.print(printable(line))
         out.print("Error: calibration error. Raters: how often two people gave the same answer.")

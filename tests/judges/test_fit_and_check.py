@@ -15,10 +15,10 @@ from irg_bench.judges import Verdict, get_judge
 from irg_bench.judges.calibration import fit
 from irg_bench.judges.calibration.cases import Case, read_cases
 from irg_bench.judges.calibration.check import check_cases, sample
-from irg_bench.judges.calibration.solver import MeasuredCase, MeasuredVotes, solve
+from irg_bench.judges.calibration.solver import COLUMNS, MeasuredCase, MeasuredVotes, solve
 from irg_bench.judges.calibration.triplets import Triplet, reference_hash
 from irg_bench.judges.official import measures
-from irg_bench.judges.official.parameters import MEASURES, PROXY_NOTE
+from irg_bench.judges.official.parameters import PROXY_NOTE
 from irg_bench.report.judge_check import print_check
 from tests.judges.figures import disc
 
@@ -63,8 +63,8 @@ def test_a_fit_refuses_a_bad_destination_before_any_work(irg, tmp_path, name, me
 
 @pytest.mark.parametrize(("heeded", "ignored"), [("subject", "balance"), ("balance", "subject")])
 def test_the_votes_decide_which_measure_matters(heeded, ignored):
-    rng, columns = np.random.default_rng(0), [MEASURES.index(heeded), MEASURES.index(ignored)]
-    a, b, far = np.zeros((3, 300, len(MEASURES)))
+    rng, columns = np.random.default_rng(0), [COLUMNS.index(heeded), COLUMNS.index(ignored)]
+    a, b, far = np.zeros((3, 300, len(COLUMNS)))
     a[:, columns], b[:, columns], far[:, columns] = *rng.random((2, 300, 2)), 1
     share = special.expit(6 * (b - a)[:, columns[0]])
     case = MeasuredCase("generated", {"faithful": far[0] * 0, "wrong": far[0]})
@@ -117,6 +117,7 @@ def test_check_reports_votes_by_category_and_probes(irg, tables, judge):
     assert (votes["split"], votes["accuracy"]["value"]) == ("all", 0.5)
     accuracies = {name: part["accuracy"]["value"] for name, part in votes["by_category"].items()}
     assert accuracies == {"easy": 1, "contrary": 0}
+    assert votes["single_vote_accuracy"]["value"] == (4 + 1) / 8
     assert votes["rater_agreement"]["value"] == 0.75
     assert found["probes"]["table"]["comparisons"]["faithful_beats_wrong"]["value"] == 1
     result = irg(*options)
@@ -168,7 +169,7 @@ def test_the_shipped_judge_names_the_references_of_the_train_splits_and_no_other
         set(map(reference_hash, {t.reference for t in votes if (t.split == "train") == wanted}))
         for wanted in (True, False)
     )
-    assert get_judge("irg-1").parameters.fitted_on.references == tuple(sorted(train))
+    assert get_judge("irg").parameters.fitted_on.references == tuple(sorted(train))
     assert not train & held_out
 
 
@@ -176,6 +177,7 @@ def test_the_votes_table_fits_80_columns_and_shows_no_negative_zero(capsys, monk
     monkeypatch.setenv("COLUMNS", "80")
     share = {"value": 0.5, "ci95": [0.1, 1]}
     part = {"triplets": 9, "accuracy": share, "rater_agreement": share, "calibration_error": 0.1}
+    part["single_vote_accuracy"] = share
     part["kappa"] = {"value": -0.001, "ci95": [-0.9, -0.1]}
     whole = {"split": "all", "unscored": 0, "fitted_left_out": 0, "fitted_included": 0}
     votes = part | whole | {"by_category": {"function_graph": part, "scene": part}}
@@ -214,8 +216,11 @@ def test_a_tie_fails_a_probe_and_a_missing_score_is_counted():
 def test_fresh_cases_cover_every_family_with_labels_apart(monkeypatch):
     # Charts are slow to draw, and the probes' own tests cover every category.
     monkeypatch.setattr(judge_cases, "CATEGORIES", {"geometry": CATEGORIES["geometry"]})
+    monkeypatch.setattr(judge_cases, "FRONTIER_CATEGORIES", {})
+    monkeypatch.setattr(judge_cases.conventions, "KINDS", ("bars",))
     cases = list(judge_cases.make_cases(2, 1, "test"))
     families = {"generated", "labels", "arrows", "lone_shape", "redrawn", "photo"}
+    families |= {"text", "programs", "dense", "sketches"}
     assert {case.family for case in cases} == families
     assert all((case.kind == "label") == (case.family == "labels") for case in cases)
     assert {case.category for case in cases if case.family == "redrawn"} == set(redrawings.KINDS)

@@ -1,6 +1,7 @@
 import io
 import json
 import math
+import random
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -12,15 +13,17 @@ import torch
 from PIL import Image, ImageFilter, ImageOps
 from skimage import data
 
+from dataset_builder.probes import conventions, textures
+from dataset_builder.probes.sketches import sketched
 from irg_bench.errors import InputError
 from irg_bench.images import load_image
 from irg_bench.judges import DEFAULT_JUDGE, backbone, get_judge
 from irg_bench.judges.official import measures
-from irg_bench.judges.official.parameters import MEASURES
-from irg_bench.judges.recent import Recent
+from irg_bench.judges.official.catalogue import MEASURES, NATURAL
+from irg_bench.judges.recent import recent
 from tests.judges.figures import chart, disc
 
-SHIPPED = Path(measures.__file__).with_name("irg-1.json")
+SHIPPED = Path(measures.__file__).with_name("irg-2.json")
 
 
 def scores(target, *renderings, judge="irg"):
@@ -34,19 +37,36 @@ def noise():
 
 def test_the_default_is_the_official_judge_and_says_how_it_was_calibrated():
     judge = get_judge(DEFAULT_JUDGE)
-    assert (judge.name, judge.note) == ("irg-1", "calibrated on proxy tasks")
-    assert get_judge("irg-1").version == judge.version
+    assert (judge.name, judge.note) == ("irg-2", "calibrated on proxy tasks")
+    assert get_judge("irg-2").version == judge.version
 
 
 def test_irg_1_gives_the_scores_that_it_was_released_with():
-    # Published scores depend on these. A change that moves them needs a new judge, irg-2.
+    # Published scores depend on these. A change that moves them needs a new version of the judge.
     photo = Image.fromarray(data.astronaut())
     found = [
-        *scores(disc(0.3, 0.3), disc(0.35, 0.3, "orange"), disc(0.7, 0.7)),
-        *scores(photo, ImageOps.mirror(photo)),
+        *scores(disc(0.3, 0.3), disc(0.35, 0.3, "orange"), disc(0.7, 0.7), judge="irg-1"),
+        *scores(photo, ImageOps.mirror(photo), judge="irg-1"),
     ]
     assert get_judge("irg-1").version == "1-b176e9e6645f"
     assert found == pytest.approx([55.92, 24.18, 24.47], abs=0.05)
+
+
+def test_irg_1_repeats_the_scores_stored_in_a_released_run(shared_data):
+    run = shared_data / "recorded" / "real"
+    stored = next(run.glob("scores/irg-1-*.jsonl")).read_text().splitlines()
+    for verdict in map(json.loads, stored[::26]):
+        pair = (run / "images" / f"{verdict[side]}.png" for side in ("target", "rendering"))
+        assert scores(*pair, judge="irg-1") == pytest.approx([verdict["score"]], abs=0.001)
+
+
+def test_a_judge_file_of_format_1_opens_and_scores_as_it_did(tmp_path):
+    old = json.loads(SHIPPED.with_name("irg-1.json").read_text())
+    assert (old["format_version"], old["measures_version"]) == (1, 1)
+    (file := tmp_path / "lab.json").write_text(json.dumps(old | {"name": "lab"}))
+    assert (get_judge(file).name, get_judge(file).version) == ("fitted:lab", "1-b176e9e6645f")
+    found = scores(disc(0.3, 0.3), disc(0.35, 0.3, "orange"), judge=file)
+    assert found == pytest.approx([55.92], abs=0.05)
 
 
 @pytest.mark.parametrize("judge", ["irg", "dino"])
@@ -100,6 +120,40 @@ def test_compression_size_and_margins_cost_little(make):
     assert mounted > 85
 
 
+def test_another_programs_chart_beats_two_swapped_values_in_the_same_style():
+    rng = random.Random(7)
+    for kind in ("bars", "line"):
+        shown = conventions.sample_chart(kind, rng)
+        own, other = (conventions.sample_conventions(rng, plain) for plain in (True, False))
+        drawn = ((shown, own), (shown, other), (conventions.swapped(shown, rng), own))
+        faithful, wrong = scores(*(conventions.draw(*each) for each in drawn))
+        assert faithful > wrong
+
+
+def test_the_right_texture_does_not_pass_for_the_right_content():
+    some, everything = scores(*textures.invented("walls", random.Random(7), (0, 0.3, 1)))
+    assert everything < 30 < some < 80
+
+
+def test_a_flat_drawing_of_a_photograph_counts_for_that_photograph_alone():
+    coffee, cat = load_image(data.coffee()), load_image(data.chelsea())
+    drawn = sketched(coffee, random.Random(7))
+    assert scores(coffee, drawn)[0] > 35
+    assert scores(cat, drawn)[0] < 15
+
+
+def test_lost_points_add_up_and_name_the_fault():
+    faults = {
+        "colour": disc(0.3, 0.3, "blue"),
+        "shapes and lines": Image.new("RGB", (512, 512), "white"),
+    }
+    for group, image in faults.items():
+        (verdict,) = get_judge("irg").score(disc(0.3, 0.3), [image])
+        assert list(verdict.lost) == ["text", "shapes and lines", "colour", "layout", "subject"]
+        assert verdict.score + sum(verdict.lost.values()) == pytest.approx(100)
+        assert (max(verdict.lost, key=verdict.lost.get), verdict.lost["text"]) == (group, 0)
+
+
 def test_a_wide_photograph_is_recognised_within_a_square_canvas():
     wide = load_image(data.chelsea())
     assert scores(wide, ImageOps.pad(wide, (512, 512), color="black"))[0] > 90
@@ -109,15 +163,16 @@ def test_a_wide_photograph_is_recognised_within_a_square_canvas():
 def test_degenerate_images_are_measured_either_way_round(size):
     odd = Image.new("RGB", size, "black")
     for pair in ((odd, chart()), (chart(), odd), (odd, Image.new("RGB", size, "white"))):
-        found = measures.measure(*pair)
-        assert set(found) == set(MEASURES)
+        found = measures.measure(*pair).values
+        assert set(found) == {*MEASURES, NATURAL}
         assert all(math.isfinite(value) and value >= 0 for value in found.values())
 
 
-def test_scores_depend_on_neither_threads_nor_company(monkeypatch):
+def test_scores_depend_on_neither_threads_nor_company():
     target, renderings = chart(), [chart(restyled=True), disc(0.3, 0.3)]
     together = scores(target, *renderings)
-    monkeypatch.setattr(measures, "_features", Recent(measures._extract, 2))
+    measures._features[2].cache_clear()
+    measures._stripped.cache_clear()
     before = torch.get_num_threads()
     torch.set_num_threads(2 if before == 1 else 1)
     try:
@@ -136,9 +191,9 @@ def test_a_score_difference_gives_a_probability_by_the_cards_formula():
 
 def test_only_the_last_few_images_features_are_kept():
     computed = []
-    recent = Recent(lambda image: computed.append(image.width), 2)
+    cached = recent(lambda image: computed.append(image.width), 2)
     for width in (1, 2, 1, 3, 1, 2):
-        recent(Image.new("RGB", (width, 1)))
+        cached(Image.new("RGB", (width, 1)))
     assert computed == [1, 2, 3, 2]
 
 
@@ -176,7 +231,7 @@ def test_naming_a_judge_loads_no_torch():
     ("name", "message"),
     [
         ("dnio", "Did you mean 'dino'"),
-        ("irg-2", "Known: .*irg-1"),
+        ("irg-30", "irg-"),
         (" ", "empty"),
         ("openai:gpt-4o,base_url=http://127.0.0.1/v1", "vlm:openai:gpt-4o$"),
         ("irg,device=cpu", "takes no model or options"),
@@ -192,8 +247,9 @@ def test_a_wrong_name_is_explained(name, message):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 2}, "Upgrade irg-bench"),
-        ({"measures_version": 2}, "Fit it again"),
+        ({"format_version": 3}, "Upgrade irg-bench"),
+        ({"measures_version": 3}, "fit it again"),
+        ({"measures_version": 1}, "there is no measure"),
         ({"spread": float("nan")}, "damaged at spread"),
         ({"terms": [{"measure": "parts", "half": 1, "points": -1}]}, "damaged at terms.0.points"),
         ({"terms": [{"measure": "luck", "half": 1, "points": 1}]}, "no measure 'luck'"),
@@ -210,7 +266,7 @@ def test_a_damaged_or_newer_judge_file_is_refused(tmp_path, change, message):
 def test_an_edited_file_cannot_pass_for_the_official_judge(tmp_path):
     edited = json.loads(SHIPPED.read_text())
     edited["terms"].pop()
-    (file := tmp_path / "irg-1.json").write_text(json.dumps(edited))
-    assert get_judge(str(SHIPPED)).name == "irg-1"
-    assert get_judge(str(file)).name == "fitted:irg-1"
+    (file := tmp_path / "irg-2.json").write_text(json.dumps(edited))
+    assert get_judge(str(SHIPPED)).name == "irg-2"
+    assert get_judge(str(file)).name == "fitted:irg-2"
     assert get_judge(str(file)).version != get_judge("irg").version

@@ -59,6 +59,7 @@ def agreement(judged: Sequence[Judged], preference: Preference) -> dict[str, Any
         "decided": len(decided),
         "groups": len(set(groups)),
         "accuracy": estimate(rows, groups, lambda means: means[0]),
+        "single_vote_accuracy": _single_vote_accuracy(judged),
         "kappa": estimate(rows, groups, _kappa),
         "calibration_error": _calibration_error(judged, preference),
         "rater_agreement": _rater_agreement([j.triplet for j in judged]),
@@ -114,6 +115,14 @@ def _calibration_error(judged: Sequence[Judged], preference: Preference) -> floa
             predicted, real = 1 - predicted, 1 - real
         gaps[min(int((predicted - 0.5) * 2 * _BINS), _BINS - 1)] += predicted - real
     return sum(map(abs, gaps.values())) / len(judged) if judged else None
+
+
+def _single_vote_accuracy(judged: Sequence[Judged]) -> dict[str, Any]:
+    """The share of all votes for either image that went to the judge's choice."""
+    voted = [j for j in judged if not j.triplet.derived and j.triplet.votes_a + j.triplet.votes_b]
+    counts = [(j.choices[1], j.triplet.votes_a, j.triplet.votes_b) for j in voted]
+    rows = [(choice * a + (1 - choice) * b, a + b) for choice, a, b in counts]
+    return estimate(rows, [j.triplet.group for j in voted], lambda means: means[0] / means[1])
 
 
 def _rater_agreement(triplets: Sequence[Triplet]) -> dict[str, Any]:

@@ -18,11 +18,19 @@ Role: TypeAlias = Literal[
     "jpeg",  # the reference at quality 75
     "resized",
     "faithful",  # the same content in another style
+    "other_program",  # the same values under another program's defaults
     "wrong",  # one mistake, in the reference's own style
     "wrong_restyled",
     "one_error",
     "two_errors",
     "three_errors",
+    "false_label",
+    "missing_label",
+    "false_text",  # every label is false
+    "partly_invented",  # a dense picture with the right texture, and a third of its content made up
+    "invented",
+    "sketch",  # a photograph as a few flat shapes
+    "sketch_of_another",
     "rough",  # recognisable, with everything somewhat off
     "misplaced",  # a lone shape in another corner
     "same_category",

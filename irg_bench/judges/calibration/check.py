@@ -27,6 +27,9 @@ Item = TypeVar("Item")
 COMPARISONS: Mapping[str, tuple[Role, Role]] = {
     "faithful_beats_wrong": ("faithful", "wrong"),
     "faithful_beats_wrong_restyled": ("faithful", "wrong_restyled"),
+    "other_program_beats_wrong": ("other_program", "wrong"),
+    "sketch_beats_sketch_of_another": ("sketch", "sketch_of_another"),
+    "partly_invented_beats_invented": ("partly_invented", "invented"),
     "one_error_beats_two": ("one_error", "two_errors"),
     "two_errors_beat_three": ("two_errors", "three_errors"),
     "rough_beats_same_category": ("rough", "same_category"),

@@ -13,15 +13,10 @@ from irg_bench.judges.cache import VerdictLog
 from irg_bench.judges.calibration.agreement import Judged, agreement
 from irg_bench.judges.calibration.cases import Case
 from irg_bench.judges.calibration.check import Report, grouped
-from irg_bench.judges.calibration.solver import MeasuredCase, MeasuredVotes, Values, solve
+from irg_bench.judges.calibration.solver import COLUMNS, MeasuredCase, MeasuredVotes, Values, solve
 from irg_bench.judges.calibration.triplets import Picture, Triplet, reference_hash
-from irg_bench.judges.official.parameters import (
-    MEASURES,
-    MEASURES_VERSION,
-    PROXY_NOTE,
-    Origin,
-    Parameters,
-)
+from irg_bench.judges.official.catalogue import MEASURES_VERSION
+from irg_bench.judges.official.parameters import PROXY_NOTE, Origin, Parameters
 
 #: The cases that every fit is constrained by. Checks use other seeds.
 PROBE_SEED = 1
@@ -48,7 +43,7 @@ class Measurer:
         self._known: dict[tuple[str, str], Values] = {
             (record["target"], record["rendering"]): _row(record["measures"])
             for record in self._log.read()
-            if set(MEASURES) <= set(record.get("measures", ()))
+            if set(COLUMNS) <= set(record.get("measures", ()))
         }
         self._hashes: dict[Picture, str] = {}
         self._asked: set[tuple[str, str]] = set()
@@ -71,7 +66,7 @@ class Measurer:
     def judge(self, parameters: Parameters, triplets: Iterable[Triplet]) -> list[Judged]:
         def score(target: Picture, rendering: Picture) -> float:
             values = self.pictures(target, rendering).tolist()
-            return parameters.score(dict(zip(MEASURES, values, strict=True)))
+            return parameters.score(dict(zip(COLUMNS, values, strict=True)))
 
         return [Judged(t, score(t.reference, t.a), score(t.reference, t.b)) for t in triplets]
 
@@ -79,7 +74,7 @@ class Measurer:
         if pair not in self._known:
             from irg_bench.judges.official.measures import measure
 
-            found = measure(*load())
+            found = measure(*load()).values
             self._log.append([{"target": pair[0], "rendering": pair[1], "measures": found}])
             self._known[pair] = _row(found)
         self._asked.add(pair)
@@ -88,18 +83,18 @@ class Measurer:
 
 
 def _row(measures: Mapping[str, float]) -> Values:
-    return np.array([measures[name] for name in MEASURES])
+    return np.array([measures[name] for name in COLUMNS])
 
 
 def measure_cases(measurer: Measurer, cases: Iterable[Case]) -> list[MeasuredCase]:
-    """Label probes have no say: no measure reads, and chasing them would punish fonts."""
+    """Text probes have no say: text has fixed costs, and chasing them would punish fonts."""
     return [
         MeasuredCase(
             case.family,
             {role: measurer.images(case.reference, image) for role, image in case.images.items()},
         )
         for case in cases
-        if case.family != "labels"
+        if case.family not in ("labels", "text")
     ]
 
 

@@ -1,7 +1,7 @@
 """The Bradley-Terry fit: from measured votes and known-answer cases to costs in points."""
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,14 +9,21 @@ from numpy.typing import NDArray
 from scipy import optimize, special
 
 from irg_bench.judges.calibration.cases import Role
-from irg_bench.judges.official.parameters import DETAIL, MEASURES, Term, combine, rise
+from irg_bench.judges.official import catalogue
+from irg_bench.judges.official.catalogue import MEASURES, NATURAL
+from irg_bench.judges.official.parameters import DETAIL_POINTS, Term, combine, rise
 
 Values = NDArray[np.float64]
+#: The order of a row of measures.
+COLUMNS = (*MEASURES, NATURAL)
 
 #: (better, worse, points between them, weight).
 ORDERS: tuple[tuple[Role, Role, float, float], ...] = (
     ("faithful", "wrong", 4, 1.0),
     ("faithful", "wrong_restyled", 4, 0.3),
+    ("other_program", "wrong", 18, 0.5),
+    ("other_program", "wrong_restyled", 4, 0.1),
+    ("partly_invented", "invented", 20, 0.05),
     ("one_error", "two_errors", 4, 0.15),
     ("two_errors", "three_errors", 4, 0.15),
     ("rough", "same_category", 10, 0.15),
@@ -26,23 +33,52 @@ BANDS: tuple[tuple[Role, float, float, float], ...] = (
     ("jpeg", 0, 2, 1.0),
     ("resized", 0, 3, 1.0),
     ("faithful", 0, 7, 0.6),
+    ("other_program", 0, 12, 0.3),
+    ("partly_invented", 35, 60, 0.2),
+    ("invented", 82, 110, 0.6),
+    ("sketch", 40, 54, 1.0),
+    ("sketch_of_another", 105, 150, 0.8),
     ("wrong", 12, 45, 0.1),
     ("rough", 30, 58, 0.4),
     ("misplaced", 65, 200, 0.1),
-    ("same_category", 80, 96, 0.5),
+    ("same_category", 82, 115, 0.5),
     ("other_category", 110, 150, 0.3),
     ("blank", 112, 200, 0.2),
     ("noise", 112, 200, 0.1),
 )
 #: Photographs are a seventh of the benchmark and few among the cases.
-_FAMILY_WEIGHTS = {"photo": 2.0}
-_DETAIL_HALVES, _BROAD_HALVES = (0.04, 0.12, 0.36, 1.0), (0.1, 0.2, 0.4, 0.8)
+_FAMILY_WEIGHTS = {"photo": 2.0, "sketches": 1.5, "dense": 2.0, "arrows": 2.5}
+#: No study has votes on text, so its costs are set here: about 10 points for one false label among
+#: twenty, and 50 for all of them.
+TEXT_TERMS = (
+    Term(measure="text_errors", half=0.6, points=7),
+    Term(measure="text_share", half=1.3, points=100, steepness=1),
+)
+#: A curve is the share of a measure's range at which it costs half its points, and a steepness.
+_FINE = ((0.04, 2), (0.12, 2), (0.36, 2), (1.0, 2))
+_COARSE = ((0.1, 2), (0.2, 2), (0.4, 2), (0.8, 2))
+_STEEP = ((0.5, 2), (0.6, 6), (0.8, 8))
+_BLENDED = (*catalogue.LEARNED, *catalogue.SPREAD, *catalogue.BARE_SPREAD)
+#: Measures, whether they are for photographs and paintings, and their curves.
+_OFFERS: tuple[tuple[Iterable[str], bool, Sequence[tuple[float, float]]], ...] = (
+    ((*catalogue.DRAWN, "odd_part", *catalogue.BARE), False, _FINE),
+    (_BLENDED, False, _COARSE),
+    (catalogue.DENSE, False, _STEEP),
+    ((*catalogue.DRAWN, "odd_part"), True, _FINE[2:]),
+    (catalogue.SCENE, True, _STEEP),
+    (catalogue.TEXTURE, True, _COARSE),
+    (("subject",), True, ((0.7, 1), (1.0, 1), (1.5, 1), (0.7, 2), (1.0, 2))),
+)
 #: Scales the sources' log-sharpnesses to the size of the points, which speeds the search.
 _LOG_UNIT = 20.0
 _ORDER_SOFTNESS, _BAND_SOFTNESS = 2.0, 20.0
 _RIDGE = 6e-5
-#: Draws the broad terms towards equal points: an even blend carries over better to a new task.
-_EVENNESS = 0.01
+#: Draws the broad terms towards equal points, and more weakly those for dense pictures. An even
+#: blend carries over better to a new task.
+_EVENNESS = (0.01, 0.0005)
+#: Against crediting details that two different photographs share by chance, so that their
+#: subjects decide their order.
+_CHANCE_CREDIT = 8.0
 #: The weight of all the votes, against those in `ORDERS` and `BANDS`.
 _VOTES = 15.0
 #: How strongly each source's sharpness is drawn to the others'.
@@ -76,19 +112,21 @@ def solve(
     spans = [slice(start, end) for start, end in itertools.pairwise(ends)]
     constraints = _Constraints(cases)
 
-    # The terms to choose from: each measure at several sensitivities.
-    offered = [
-        (column, half)
-        for column, name in enumerate(MEASURES)
-        for half in _halves(known[:, column], name in DETAIL)
-    ]
-    columns, halves = (np.array(part) for part in zip(*offered, strict=True))
-    risen = rise(measures[:, columns], halves)
-    count, details = len(offered), len(DETAIL) * len(_DETAIL_HALVES)
+    offered = sorted(_offered(known), key=lambda term: term.is_broad)
+    risen = np.column_stack([_costs(term, measures) for term in offered])
+    count, details = len(offered), sum(not term.is_broad for term in offered)
     fine, broad = risen[:, :details].copy(), risen[:, details:].copy()
+    # The scale must hold for pictures without text, so the fit leaves text out.
+    no_text = np.zeros(len(measures))
+    blends = [
+        np.array([t.measure in names and not t.natural for t in offered])
+        for names in (_BLENDED, catalogue.DENSE)
+    ]
+    roles = np.array([role for case in cases for role in case.images])
+    unrelated = np.flatnonzero((roles == "same_category") & (known[:, -1] > 0.5))
 
     def lose(points: Values) -> tuple[Values, Values, Values]:
-        return combine(fine @ points[:details], broad @ points[details:])
+        return combine(fine @ points[:details], broad @ points[details:], no_text)
 
     def objective(unknowns: Values) -> tuple[float, Values]:
         points, logs = unknowns[:count], unknowns[count:] / _LOG_UNIT
@@ -105,9 +143,14 @@ def solve(
             by_log[index] += by_pair[span] @ lost[span]
         by_point = np.concatenate([(by_pair * by_detail) @ fine, (by_pair * by_broad) @ broad])
         by_point += 2 * _RIDGE * points
-        uneven = points[details:] - points[details:].mean()
-        loss += _EVENNESS * uneven @ uneven
-        by_point[details:] += 2 * _EVENNESS * uneven
+        for blend, evenness in zip(blends, _EVENNESS, strict=True):
+            uneven = points[blend] - points[blend].mean()
+            loss += evenness * uneven @ uneven
+            by_point[blend] += 2 * evenness * uneven
+        credit = np.exp(-fine[unrelated] @ points[:details] / DETAIL_POINTS)
+        credit *= _CHANCE_CREDIT / max(len(unrelated), 1)
+        loss += credit.sum()
+        by_point[:details] -= credit @ fine[unrelated] / DETAIL_POINTS
         return loss, np.concatenate([by_point, by_log / _LOG_UNIT])
 
     found = optimize.minimize(
@@ -126,17 +169,29 @@ def solve(
 
     spread = optimize.minimize_scalar(misfit, bounds=(0.5, 200), method="bounded").x
     terms = [
-        Term(measure=MEASURES[column], half=half, points=cost)
-        for (column, half), cost in zip(offered, points.tolist(), strict=True)
+        term.model_copy(update={"points": cost})
+        for term, cost in zip(offered, points.tolist(), strict=True)
         if cost > 0
     ]
-    return tuple(terms), round(float(spread), 2)
+    return (*terms, *TEXT_TERMS), round(float(spread), 2)
 
 
-def _halves(values: Values, detail: bool) -> list[float]:
-    """Where a measure's terms reach half their cost: spread over the values that it takes."""
-    top = max(float(np.quantile(values[values > 0], 0.95) if values.any() else 1), 1e-6)
-    return [float(f"{top * share:.3g}") for share in (_DETAIL_HALVES if detail else _BROAD_HALVES)]
+def _offered(known: Values) -> Iterator[Term]:
+    """The terms to choose from: each measure at several sensitivities, at one point each."""
+    for names, natural, curves in _OFFERS:
+        rows = known[(known[:, COLUMNS.index(NATURAL)] > 0.5) == natural]
+        for name, (share, steepness) in itertools.product(names, curves):
+            values = rows[:, COLUMNS.index(name)]
+            top = max(float(np.quantile(values[values > 0], 0.95) if values.any() else 1), 1e-6)
+            half = float(f"{top * share:.3g}")
+            yield Term(measure=name, half=half, points=1, steepness=steepness, natural=natural)
+
+
+def _costs(term: Term, measures: Values) -> Values:
+    natural = measures[:, COLUMNS.index(NATURAL)]
+    share = natural if term.natural else 1 - natural
+    risen = rise(measures[:, COLUMNS.index(term.measure)], term.half, term.steepness)
+    return term.points * share * risen
 
 
 def _surprise(lost: Values, spread: float, votes: MeasuredVotes) -> tuple[float, Values]:

@@ -5,7 +5,9 @@ wrong corner where it is. Then a small, smooth displacement, which forgives an u
 """
 
 import functools
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,8 +29,20 @@ class Axis:
     #: Of the centre, in guide pixels.
     shift: float = 0.0
 
+    @classmethod
+    def through(cls, ours: Sequence[float], theirs: Sequence[float]) -> Self:
+        """The axis that takes two places in the target to two in the rendering, all as shares."""
+        scale = (theirs[1] - theirs[0]) / (ours[1] - ours[0])
+        return cls(scale, (theirs[0] - 0.5 - (ours[0] - 0.5) * scale) * _SIDE)
+
     def place(self, positions: Maps) -> Maps:
         return _CENTRE + (positions - _CENTRE) * self.scale + self.shift
+
+    def share(self, share: float, back: bool) -> float:
+        """The same for a share of the side. `back` goes from the rendering to the target."""
+        if back:
+            return 0.5 + (share - 0.5 - self.shift / _SIDE) / self.scale
+        return 0.5 + (share - 0.5) * self.scale + self.shift / _SIDE
 
 
 @dataclass(frozen=True)
@@ -50,14 +64,14 @@ class Alignment:
         return (rows + 0.5) * zoom - 0.5, (columns + 0.5) * zoom - 0.5
 
 
-def align(target: Maps, rendering: Maps) -> Alignment:
-    """From the two drawings' guides."""
+def align(target: Maps, rendering: Maps, known: tuple[Axis | None, Axis | None]) -> Alignment:
+    """From the two drawings' guides. `known` fixes the axis down, the one across, or both."""
     turned = target.swapaxes(1, 2), rendering.swapaxes(1, 2)
-    down = Axis()
+    down = known[0] or Axis()
     # Each axis is searched whole, with the other pooled into bands that narrow as it settles.
     for band in (16, 2):
-        across = _best_axis(target, rendering, down, band)
-        down = _best_axis(*turned, across, max(band // 4, 2))
+        across = known[1] or _best_axis(target, rendering, down, band)
+        down = known[0] or _best_axis(*turned, across, max(band // 4, 2))
     alignment = Alignment(down, across, np.zeros((2, 16, 16), np.float32))
     for _ in range(2):
         alignment = _refine(target, rendering, alignment)

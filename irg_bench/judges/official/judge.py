@@ -10,12 +10,13 @@ from irg_bench.judges.judge import Verdict
 from irg_bench.judges.official.parameters import Parameters, read_parameters
 
 #: Every released version stays, so that its name always gives the same scores.
-RELEASES = ("irg-1",)
+RELEASES = ("irg-1", "irg-2")
 
 
 @dataclass(frozen=True)
 class OfficialJudge:
     parameters: Parameters
+    parallel = True
 
     @property
     def name(self) -> str:
@@ -32,7 +33,14 @@ class OfficialJudge:
     def score(self, target: Image, renderings: Sequence[Image]) -> list[Verdict]:
         from irg_bench.judges.official.measures import measure
 
-        return [Verdict(self.parameters.score(measure(target, image))) for image in renderings]
+        version, verdicts = self.parameters.measures_version, []
+        for image in renderings:
+            found = measure(target, image, version)
+            # Version 1 does not read, so its "text: 0" would mislead.
+            lost = self.parameters.explain(found.values) if version > 1 else {}
+            score = self.parameters.score(found.values)
+            verdicts.append(Verdict(score, lost=lost, labels=found.labels))
+        return verdicts
 
     def preference(self, a: float, b: float) -> float:
         return self.parameters.preference(a, b)

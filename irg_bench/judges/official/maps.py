@@ -1,6 +1,7 @@
 """One image as maps of what it shows, with as little as possible of how it was drawn."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 from PIL import Image
@@ -30,6 +31,8 @@ STRAIGHT = 22  # near 1 on lines and near 0 on type
 # The layers of `Drawing.guide`. Upright and level edges are there twice: they carry a layout.
 GUIDE_INK, GUIDE_EDGES = slice(0, 3), slice(0, 5)
 
+Frame: TypeAlias = tuple[float, float, float, float]
+
 _TURNS = np.arange(6, dtype=np.float32)[:, None, None] * np.float32(np.pi / 3)
 
 
@@ -40,35 +43,56 @@ class Drawing:
     guide: Maps
     #: The tint that was taken out, as red, green and blue from 0 to 1.
     paper: Maps
-    #: The image on white paper, without grain.
-    clean: Image.Image
+    #: The part of the image that was read: left, top, right and bottom, in its pixels.
+    frame: Frame
+    #: That part on white paper, 256 px square, as red, green and blue from 0 to 1.
+    rgb: Maps
+
+    @property
+    def clean(self) -> Image.Image:
+        """The image on white paper, without grain."""
+        return _without_grain(self.rgb)
+
+    def from_image(self, point: complex) -> complex:
+        """A pixel's place as shares of the frame: across + down·i."""
+        left, top, right, bottom = self.frame
+        return complex((point.real - left) / (right - left), (point.imag - top) / (bottom - top))
+
+    def to_image(self, place: complex) -> complex:
+        left, top, right, bottom = self.frame
+        return complex(left + place.real * (right - left), top + place.imag * (bottom - top))
 
 
 def read(image: Image.Image) -> Drawing:
     rgb = _pixels(image)
+    frame: Frame = (0, 0, *image.size)
     if box := _mounted_picture(rgb):
         sides = np.tile(image.size, 2) / (2 * SIZE)
         left, top, right, bottom = (sides * box).tolist()
-        rgb = _pixels(image, (left, top, right, bottom))
+        frame = left, top, right, bottom
+        rgb = _pixels(image, frame)
     paper = _paper(rgb)
-    rgb = np.minimum(rgb / paper[:, None, None], 1)
-    colour = _opponents(rgb)
+    return describe(np.minimum(rgb / paper[:, None, None], 1), paper, frame)
+
+
+def describe(rgb: Maps, paper: Maps, frame: Frame) -> Drawing:
+    colour = opponents(rgb)
     smooth = soften(colour)
     edges, straight = _edges(smooth)
     half = halve(smooth)
     # Closing removes dark strokes and type, and leaves the areas between them.
     closed = erode(dilate(halve(rgb), 1), 1)
-    fill = _fill(_opponents(closed))
-    strokes = soften(_opponents(halve(rgb) - closed))
+    fill = _fill(opponents(closed))
+    strokes = soften(opponents(halve(rgb) - closed))
     amount = length(strokes)
     strokes *= ramp(amount, 0.015, 0.06) / (amount + 1e-6)
     maps = np.concatenate(
         [edges, _hues(half), fill, _hues(strokes), _spots(colour[:1]), straight[None]]
     )
-    return Drawing(maps, _guide(edges, straight, fill), paper, _without_grain(rgb))
+    return Drawing(maps, _guide(edges, straight, fill), paper, frame, rgb)
 
 
-def _pixels(image: Image.Image, box: tuple[float, float, float, float] | None = None) -> Maps:
+def _pixels(image: Image.Image, box: Frame | None = None) -> Maps:
     small = image.resize((2 * SIZE, 2 * SIZE), Image.Resampling.BILINEAR, box)
     return np.ascontiguousarray(np.asarray(small).transpose(2, 0, 1), dtype=np.float32) / 255
 
@@ -142,7 +166,7 @@ def _hues(colour: Maps) -> Maps:
     return chroma * ramp(facing, 0.55, 1)
 
 
-def _opponents(rgb: Maps) -> Maps:
+def opponents(rgb: Maps) -> Maps:
     """Lightness, red against green, and yellow against blue."""
     red, green, blue = rgb
     light = 0.3 * red + 0.5 * green + 0.2 * blue

@@ -1,5 +1,6 @@
 """A judge file: how many points each measure costs, and what that was fitted on."""
 
+import itertools
 import json
 import math
 import re
@@ -13,27 +14,25 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from irg_bench.errors import InputError, check_format_version
 from irg_bench.io.files import digest, write_atomic
+from irg_bench.judges.official.catalogue import (
+    BROAD,
+    FIRST_MEASURES,
+    GROUPS,
+    MEASURES,
+    MEASURES_VERSION,
+    NATURAL,
+    READ,
+)
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 PROXY_NOTE = "calibrated on proxy tasks"
-#: Raise this whenever a change to the code could move a measure.
-MEASURES_VERSION = 1
-DETAIL = (
-    *("lines_share", "lines_peak", "lines_swap", "far_lines_peak", "far_lines_swap"),
-    *("marks_share", "marks_peak", "spots_swap", "far_edges_share", "outline"),
-    *("hues_peak", "hues_swap", "strokes_peak", "fill_share", "fill_peak", "fill_swap"),
-    *("moved", "resized", "odd_part"),
-)
-BROAD = (
-    *("subject", "early_variety", "late_variety", "parts", "strangest_parts"),
-    *("balance", "far_hues_share"),
-)
-MEASURES = (*DETAIL, *BROAD)
 #: All differences of detail together cost at most this, each less than the one before. So one
 #: wrong bar is dear, and between pictures that differ everywhere the broad measures decide.
 DETAIL_POINTS = 45.0
 #: Where every detail agrees, what the broad measures see is style, and they count this much.
 STYLE_SHARE = 0.2
+#: Text costs e times less once this much is lost, so that poor drawings are still told apart.
+TEXT_FADING = 80.0
 #: The score at which the scale is halfway from falling point for point to lying flat.
 _KNEE = 5.0
 #: Room for the hashes of a million reference images.
@@ -54,6 +53,17 @@ class Term(_Record):
     measure: str
     half: Positive
     points: Positive
+    steepness: Annotated[float, Field(ge=0.5, le=10)] = 2
+    #: Whether it is for photographs and paintings, or for figures. Text counts in both.
+    natural: bool = False
+
+    @property
+    def is_broad(self) -> bool:
+        # Between photographs whose details all differ, the subject alone decides.
+        return self.measure == "subject" if self.natural else self.measure in BROAD
+
+    def cost(self, value: float) -> float:
+        return self.points * rise(value, self.half, self.steepness)
 
 
 class Origin(_Record):
@@ -78,17 +88,40 @@ class Parameters(_Record):
 
     @property
     def version(self) -> str:
-        terms = [term.model_dump() for term in self.terms]
+        terms = [term.model_dump(exclude_defaults=True) for term in self.terms]
         return f"{self.measures_version}-{digest([terms, self.spread])[:12]}"
 
     def score(self, measures: Mapping[str, float]) -> float:
-        detail, broad = (
-            sum(t.points * rise(measures[t.measure], t.half) for t in self.terms if t.measure in of)
-            for of in (DETAIL, BROAD)
-        )
-        lost = float(combine(detail, broad)[0])
+        lost = float(combine(*(sum(part.values()) for part in self._costs(measures)))[0])
         level = _level(100) - lost
         return min(100.0, (level + math.hypot(level, 2 * _KNEE)) / 2) if lost else 100.0
+
+    def explain(self, measures: Mapping[str, float]) -> dict[str, float]:
+        """The points lost in each group. With the score they add up to 100."""
+        parts = self._costs(measures)
+        sums = [sum(part.values()) for part in parts]
+        # Details, then broad differences, then text: what each adds, shared among its groups.
+        totals = [combine(*sums[:count], *[0.0] * (3 - count))[0] for count in range(4)]
+        scale = (100 - self.score(measures)) / (totals[-1] or 1)
+        added = [(after - before) * scale for before, after in itertools.pairwise(totals)]
+        return {
+            group: sum(
+                points * part[group] / whole
+                for points, part, whole in zip(added, parts, sums, strict=True)
+                if whole
+            )
+            for group in GROUPS
+        }
+
+    def _costs(self, measures: Mapping[str, float]) -> list[dict[str, float]]:
+        """What details, broad differences and text cost before they are combined, by group."""
+        parts = [dict.fromkeys(GROUPS, 0.0) for _ in range(3)]
+        for term in self.terms:
+            name = term.measure
+            share = measures[NATURAL] if term.natural else 1 - measures[NATURAL]
+            part, share = (2, 1) if name in READ else (int(term.is_broad), share)
+            parts[part][MEASURES[name]] += share * term.cost(measures[name])
+        return parts
 
     def preference(self, a: float, b: float) -> float:
         """The probability that a person prefers the image scored `a` to the one scored `b`."""
@@ -97,28 +130,32 @@ class Parameters(_Record):
     def matches(self, other: "Parameters") -> bool:
         """Whether two fits agree as closely as different processors' arithmetic allows."""
         return abs(self.spread - other.spread) < 0.05 and all(
-            abs(self._cost(measure, value) - other._cost(measure, value)) < 0.1
-            for measure, value in ((t.measure, t.half) for t in (*self.terms, *other.terms))
+            abs(self._cost(term) - other._cost(term)) < 0.1 for term in (*self.terms, *other.terms)
         )
 
-    def _cost(self, measure: str, value: float) -> float:
-        return sum(t.points * rise(value, t.half) for t in self.terms if t.measure == measure)
+    def _cost(self, at: Term) -> float:
+        alike = (t for t in self.terms if (t.measure, t.natural) == (at.measure, at.natural))
+        return sum(term.cost(at.half) for term in alike)
 
     def write(self, path: Path) -> None:
         write_atomic(path, (json.dumps(self.model_dump(), indent=1) + "\n").encode())
 
 
-def rise(value: Amount, half: Amount) -> Amount:
+def rise(value: Amount, half: float, steepness: float) -> Amount:
     """From 0 towards 1, slowly at first, so that the traces which style leaves cost little."""
-    return value**2 / (value**2 + half**2)
+    risen: Amount = value**steepness
+    return risen / (risen + half**steepness)
 
 
-def combine(detail: Amount, broad: Amount) -> tuple[Amount, Amount, Amount]:
-    """The points lost in all, and their derivatives by each of the two sums."""
+def combine(detail: Amount, broad: Amount, text: Amount) -> tuple[Amount, Amount, Amount]:
+    """The points lost in all, and their derivatives by the first two sums."""
     agreeing = math.e ** (-detail / DETAIL_POINTS)
     counted = 1 - (1 - STYLE_SHARE) * agreeing
     lost = DETAIL_POINTS * (1 - agreeing) + counted * broad
-    return lost, agreeing * (1 + (1 - STYLE_SHARE) * broad / DETAIL_POINTS), counted
+    misread = text * math.e ** (-lost / TEXT_FADING)
+    kept = 1 - misread / TEXT_FADING
+    by_detail = agreeing * (1 + (1 - STYLE_SHARE) * broad / DETAIL_POINTS)
+    return lost + misread, kept * by_detail, kept * counted
 
 
 def _level(score: float) -> float:
@@ -144,12 +181,13 @@ def read_parameters(path: Path) -> Parameters:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"]))
         raise InputError(f"{path} is damaged at {where}: {first['msg']}. {advice}") from None
-    if parameters.measures_version != MEASURES_VERSION:
+    if parameters.measures_version not in range(1, MEASURES_VERSION + 1):
         raise InputError(
             f"{path} was fitted on version {parameters.measures_version} of the judge's measures, "
-            f"and this irg-bench has version {MEASURES_VERSION}. Fit it again."
+            f"and this irg-bench has up to {MEASURES_VERSION}. Upgrade irg-bench, or fit it again."
         )
-    if strange := {term.measure for term in parameters.terms} - set(MEASURES):
+    known = FIRST_MEASURES if parameters.measures_version == 1 else set(MEASURES)
+    if strange := {term.measure for term in parameters.terms} - known:
         raise InputError(f"{path} is damaged: there is no measure {min(strange)!r}. {advice}")
     return parameters
 

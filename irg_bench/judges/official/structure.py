@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from irg_bench.judges.official.alignment import Alignment, align
+from irg_bench.judges.official.alignment import Alignment
 from irg_bench.judges.official.filters import (
     Maps,
     dilate,
@@ -67,9 +67,30 @@ class _Errors:
         return min(map(_soft_maximum, self.lacking))
 
 
-def compare(target: Drawing, rendering: Drawing) -> dict[str, float]:
-    alignment = align(target.guide, rendering.guide)
-    pair, shared = _overlay(target, rendering, alignment)
+@dataclass(frozen=True)
+class Overlay:
+    target: Drawing
+    rendering: Drawing
+    alignment: Alignment
+    #: Both drawings' maps on the target's canvas.
+    pair: Maps
+    #: Where both have something to say.
+    shared: Maps
+
+    def to_rendering(self, point: complex) -> complex:
+        """From a pixel of the target to one of the rendering."""
+        return self.rendering.to_image(self._move(self.target.from_image(point), False))
+
+    def to_target(self, point: complex) -> complex:
+        return self.target.to_image(self._move(self.rendering.from_image(point), True))
+
+    def _move(self, place: complex, back: bool) -> complex:
+        across, down = self.alignment.across, self.alignment.down
+        return complex(across.share(place.real, back), down.share(place.imag, back))
+
+
+def compare(both: Overlay) -> dict[str, float]:
+    pair, shared = both.pair, both.shared
     edges, straight = pair[:, EDGES], pair[:, STRAIGHT]
     # Only an edge's main direction must be matched, so a few degrees' difference is forgiven.
     main = ramp(edges / (edges.max(axis=1, keepdims=True) + 1e-6), 0.9, 1)
@@ -110,11 +131,10 @@ def compare(target: Drawing, rendering: Drawing) -> dict[str, float]:
         "far_lines_swap": far_lines.swap,
         "far_edges_share": far_edges.share,
         "far_hues_share": far_hues.share,
-    } | _layout(target.guide, rendering.guide, alignment)
+    } | _layout(both.target.guide, both.rendering.guide, both.alignment)
 
 
-def _overlay(target: Drawing, rendering: Drawing, alignment: Alignment) -> tuple[Maps, Maps]:
-    """Both drawings' maps on the target's canvas, and where both have something to say."""
+def overlay(target: Drawing, rendering: Drawing, alignment: Alignment) -> Overlay:
     rows, columns = alignment.positions(_CANVAS, 2)
     padded = np.pad(target.maps, ((0, 0), (_PAD, _PAD), (_PAD, _PAD)), mode="edge")
     pair = np.stack([padded, warp(rendering.maps, rows, columns)])
@@ -123,7 +143,7 @@ def _overlay(target: Drawing, rendering: Drawing, alignment: Alignment) -> tuple
     seen = ramp(depth, -1, 0) * ramp(np.abs(depth), 2, 3).min(axis=0)
     pair[:, EDGES] *= seen[:, None]
     pair[:, SPOTS] *= seen[:, None]
-    return pair, ramp(depth.min(axis=0), 1, 2)
+    return Overlay(target, rendering, alignment, pair, ramp(depth.min(axis=0), 1, 2))
 
 
 def _depth(rows: Maps, columns: Maps) -> Maps:
@@ -167,15 +187,19 @@ def _soft_maximum(errors: Maps) -> float:
     return float((soften(errors) ** 4).sum() ** 0.25)
 
 
+def likeness(target: Maps, rendering: Maps, alignment: Alignment) -> float:
+    """The cosine between two guides' edges, once aligned."""
+    at = np.arange(target.shape[-1], dtype=np.float32)
+    ours = target[GUIDE_EDGES]
+    theirs = warp(rendering[GUIDE_EDGES], *alignment.positions(at, 1))
+    sizes = math.sqrt(float((ours**2).sum()) * float((theirs**2).sum()))
+    return (float((ours * theirs).sum()) + 1e-6) / (sizes + 1e-6)
+
+
 def _layout(target: Maps, rendering: Maps, alignment: Alignment) -> dict[str, float]:
     """Where the ink lies, how much aligning it took, and how well that went."""
     side = target.shape[-1]
     at = np.arange(side, dtype=np.float32)
-    ours = target[GUIDE_EDGES]
-    theirs = warp(rendering[GUIDE_EDGES], *alignment.positions(at, 1))
-    sizes = math.sqrt(float((ours**2).sum()) * float((theirs**2).sum()))
-    likeness = (float((ours * theirs).sum()) + 1e-6) / (sizes + 1e-6)
-
     ink = np.stack([guide[GUIDE_INK].sum(axis=0) for guide in (target, rendering)]) + 1e-4
     ink /= ink.sum(axis=(1, 2), keepdims=True)
     rows, columns = np.indices((side, side)).reshape(2, -1)
@@ -189,7 +213,7 @@ def _layout(target: Maps, rendering: Maps, alignment: Alignment) -> dict[str, fl
     middle = np.array([(ink[0].sum(axis=axis) * at).sum() for axis in (1, 0)])
     shift = math.dist(middle, (down.place(middle)[0], across.place(middle)[1])) / side
     return {
-        "outline": max(0.0, 1 - likeness),
+        "outline": max(0.0, 1 - likeness(target, rendering, alignment)),
         "balance": float(np.mean(carried)),
         "moved": max(0.0, shift - _FREE_SHIFT),
         "resized": max(0.0, abs(math.log(down.scale * across.scale)) / 2 - _FREE_SCALE),

@@ -8,7 +8,7 @@ from PIL.Image import Image
 
 from irg_bench.errors import InputError
 from irg_bench.judges.judge import Judge, Verdict
-from irg_bench.judges.recent import Recent
+from irg_bench.judges.recent import recent
 from irg_bench.judges.standard.scale import to_score
 from irg_bench.players.specs import Spec
 
@@ -23,7 +23,7 @@ def _direction(image: Image) -> NDArray[np.float64]:
     return token / float(np.linalg.norm(token))
 
 
-_directions = Recent(_direction, 1000)
+_directions = recent(_direction, 1000)
 
 
 class DinoJudge:

@@ -12,7 +12,7 @@ from PIL import Image
 from irg_bench.errors import InputError
 from irg_bench.io import hub
 from irg_bench.judges.judge import Verdict
-from irg_bench.judges.recent import Recent
+from irg_bench.judges.recent import recent
 from irg_bench.judges.standard.scale import to_score
 from irg_bench.players.backend import Options
 from irg_bench.players.specs import Spec
@@ -45,7 +45,7 @@ class EmbeddingJudge:
         named = spec.model.removeprefix("model=") or self._options.model
         self._model = named or family.default_model
         # Studies of people's votes show the same few hundred images in thousands of pairs.
-        self._direction = Recent(self._embed, 1000)
+        self._direction = recent(self._embed, 1000)
 
     @functools.cached_property
     def _source(self) -> hub.Source:

@@ -1,0 +1,1 @@
+"""Reading both images, and finding the labels that differ."""

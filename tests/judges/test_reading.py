@@ -1,0 +1,97 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import matplotlib
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+from skimage import data
+
+from irg_bench.errors import InputError
+from irg_bench.images import load_image
+from irg_bench.judges import get_judge
+from irg_bench.judges.official.text import networks
+
+pytestmark = [pytest.mark.models, pytest.mark.slow]
+
+NAMES = ("Oslo", "Lima", "Cork")
+TICKS = (0, 20, 40, 60)
+
+
+def bars(names=NAMES, ticks=TICKS, unit=1, title="Rainfall", font="DejaVuSans", nudge=0):
+    """Three bars, on an axis with 5 px a unit."""
+    image = Image.new("RGB", (448, 448), "white")
+    pen = ImageDraw.Draw(image)
+    pen.font = ImageFont.truetype(Path(matplotlib.get_data_path(), f"fonts/ttf/{font}.ttf"), 17)
+    pen.line([(70, 70), (70, 390), (420, 390)], "black", 2)
+    pen.text((240 + nudge, 30), title, "black", anchor="mm")
+    for tick in ticks:
+        pen.text((58, 390 - 5 * tick), str(tick * unit), "black", anchor="rm")
+    for x, value, name in zip((130, 240, 350), (30, 55, 20), names, strict=True):
+        pen.rectangle((x - 35, 390 - 5 * value, x + 35, 389), "steelblue")
+        pen.text((x + nudge, 412 + nudge), name, "black", anchor="mm")
+    return load_image(image)
+
+
+def verdict(rendering, target=None):
+    return get_judge("irg").score(target or bars(), [rendering])[0]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"font": "DejaVuSerif", "nudge": 7}, {"ticks": range(0, 61, 10)}, {"title": "RAINFALL"}],
+)
+def test_right_text_costs_nothing_however_it_is_set(change):
+    found = verdict(bars(**change))
+    assert (found.lost["text"], found.labels) == (0, ())
+
+
+@pytest.mark.parametrize(
+    ("change", "labels"),
+    [
+        ({"names": ("Oslo", "Lime", "Cork")}, {("Lima", "Lime")}),
+        ({"names": ("Oslo", "", "Cork")}, {("Lima", "")}),
+        ({"names": ("Lima", "Oslo", "Cork")}, {("Oslo", "Lima"), ("Lima", "Oslo")}),
+        ({"title": "Rarmfaxk"}, {("Rainfall", "Rarmfaxk")}),
+        ({"unit": 9}, {("20", "180"), ("40", "360"), ("60", "540")}),
+    ],
+)
+def test_a_wrong_missing_swapped_or_garbled_label_costs_and_is_named(change, labels):
+    found = verdict(bars(**change))
+    assert set(found.labels) == labels
+    assert found.lost["text"] > 5
+    assert max(found.lost, key=found.lost.get) == "text"
+
+
+def test_an_invented_label_costs_and_is_named():
+    found = verdict(bars(), target=bars(title=""))
+    assert (found.labels, found.lost["text"] > 2) == ((("", "Rainfall"),), True)
+
+
+def test_a_wrong_label_costs_no_less_than_a_missing_one():
+    wrong, missing = (verdict(bars(names=("Oslo", name, "Cork"))) for name in ("Lime", ""))
+    assert wrong.score <= missing.score
+
+
+def test_a_figure_whose_every_label_is_false_fails():
+    assert verdict(bars(("Pune", "Bern", "Graz"), unit=9, title="Harvest")).score < 60
+
+
+def test_texture_is_not_text():
+    gravel = load_image(data.gravel())
+    assert verdict(gravel.rotate(180), target=gravel).lost["text"] == 0
+
+
+def test_other_weights_are_refused(tmp_path, monkeypatch):
+    (file := tmp_path / networks.DETECTOR).write_bytes(b"other")
+    monkeypatch.setattr(networks, "_locate", lambda name: file)
+    with pytest.raises(InputError, match=r"SHA-256 .* pip install"):
+        networks._session.__wrapped__(networks.DETECTOR)
+
+
+def test_reading_loads_neither_rapidocrs_downloader_nor_opencv():
+    code = (
+        "import sys; from PIL import Image; from irg_bench.judges.official.text import reading;"
+        "reading.read(Image.new('RGB', (512, 32))); print({'rapidocr', 'cv2'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
