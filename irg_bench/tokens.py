@@ -2,14 +2,21 @@
 
 import functools
 import gzip
+import threading
 from pathlib import Path
 from typing import Any
 
 _LONGEST_TOKEN = 128
+_loading = threading.Lock()
+
+
+def _tokenizer() -> Any:
+    with _loading:  # or every episode's thread would load its own copy
+        return _load_tokenizer()
 
 
 @functools.cache
-def _tokenizer() -> Any:
+def _load_tokenizer() -> Any:
     from tokenizers import Tokenizer
 
     packed = (Path(__file__).parent / "gpt2" / "tokenizer.json.gz").read_bytes()
