@@ -22,6 +22,7 @@ from irg_bench.report.pictures import Pictures, panel_picture
 from irg_bench.runs.folder import RunFolder
 
 _MOST_ACROSS = 6
+_MOST_SYSTEMS = 24
 _MOST_STRIPS = 4
 _NAME_LINES, _MESSAGE_LINES = 5, 9
 _DPI = 300
@@ -49,7 +50,7 @@ class _Gallery:
         self._aligned, self._targets = comparison.aligned, comparison.examples
         by_label = {self._aligned.label(c): c for c in self._aligned.conditions}
         ranked = sorted(comparison.conditions, key=lambda row: -(row.score.value or 0))
-        self._ranked = {row.label: by_label[row.label] for row in ranked}
+        self._ranked = {row.label: by_label[row.label] for row in ranked[:_MOST_SYSTEMS]}
         self._open = functools.cache(RunFolder.open)
 
     def plots(self) -> Iterator[Plot]:
