@@ -1,7 +1,7 @@
 """The optional parts of a game: how reports, comparisons and leaderboards show it."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 from PIL.Image import Image
@@ -29,11 +29,16 @@ class Panel:
 
 
 def plain_view(episode: Episode) -> list[Panel]:
-    """Return the target's pictures, then a frame a turn with what each role said."""
+    """Return the target's pictures, then the dialogue: a frame a turn, if turns have pictures."""
     panels = [Panel("Target", image) for image in episode.target_images]
-    for number, turn in enumerate(episode.turns, 1):
-        said = "\n".join(f"{role.capitalize()}: {text}" for role, text in turn.messages.items())
-        panels.append(Panel(f"Turn {number}", turn.image, said, turn=number))
+    said = [
+        "\n".join(f"{role.capitalize()}: {text}" for role, text in turn.messages.items())
+        for turn in episode.turns
+    ]
+    if panels and not any(turn.image for turn in episode.turns):
+        return [*panels[:-1], replace(panels[-1], text="\n".join(said))]
+    for number, (turn, text) in enumerate(zip(episode.turns, said, strict=True), 1):
+        panels.append(Panel(f"Turn {number}", turn.image, text, turn=number))
     return panels
 
 
