@@ -93,7 +93,7 @@ def _task(name: str, given: Mapping[str, Any]) -> Task:
         dataset=MemoryDataset(samples, name=f"{targets.name}/{targets.config}/{targets.split}"),
         solver=_solver(setup),
         scorer=irg_score(judge),
-        version=game.version,
+        version=game.version or 0,
         metadata={
             "irg_bench_version": __version__,
             "track": track.name,
