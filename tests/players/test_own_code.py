@@ -147,7 +147,7 @@ def test_a_mistake_in_the_code_stops_the_run_with_the_fix(tmp_path, role, answer
 
     run = toys.play(tmp_path, **{role: player})
     assert fix in run.stopped
-    assert not any(episode.outcome for episode in run.episodes)
+    assert not any(episode.finished for episode in run.episodes)
 
 
 def test_what_an_sdk_leaves_as_none_counts_as_nothing(tmp_path):
