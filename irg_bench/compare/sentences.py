@@ -29,9 +29,9 @@ def whether_refinement_helps(found: Iteration) -> Iterator[str]:
         if own := [course for course in courses if course.refines and course.gain.sign == sign]:
             yield f"Refinement {verdict}. From the first turn to the last: {_gains(own)}."
     for row in (row for row in found.controls if row.measure == "final"):
-        verdict = {1: "is ahead of", 0: "is not clearly apart from", -1: "is behind"}
+        stands = {1: "is ahead of", 0: "is not clearly apart from", -1: "is behind"}
         yield (
-            f"The dialogue {verdict[row.difference.sign]} its {row.control} control: "
+            f"The dialogue {stands[row.difference.sign]} its {row.control} control: "
             f"the difference is {shown(row.difference.estimate)}."
         )
 

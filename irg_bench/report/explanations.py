@@ -17,7 +17,7 @@ _BOX = Markup('<div class="why" style="margin:4px 0;font-size:12px;line-height:1
 _BAR = Markup(
     '<div style="display:flex;justify-content:space-between;gap:8px;margin-top:1px;padding:0 4px;'
     'background:linear-gradient(90deg,#d55e0038 {share:.0f}%,#8881 0)">'
-    "<span>{group}</span> <span>−{points}</span></div>"
+    '<span>{group}</span> <span style="white-space:nowrap">−{points}</span></div>'
 )
 _LINE = Markup('<div dir="auto">{}</div>')
 _MORE = Markup("<details><summary>{} more</summary>{}</details>")
