@@ -13,6 +13,7 @@ from irg_bench.errors import InputError
 from irg_bench.io.files import write_atomic
 from irg_bench.judges import DEFAULT_JUDGE, Judge, get_judge
 from irg_bench.runs.folder import RunFolder
+from irg_bench.scoring.cite import is_shipped
 from irg_bench.scoring.episodes import judge_record
 
 #: Stands in the file when the user names no dataset.
@@ -50,10 +51,8 @@ def write_eval_results(run: RunFolder, summary: Mapping[str, Any], dataset: str,
 def _reasons(run: RunFolder, judge: Judge) -> Iterator[str]:
     game, manifest = run.game, run.manifest
     yield from reasons_not_to_rank(game, manifest, run.episodes(), _SPLIT)
-    if manifest.dataset.split == _SPLIT:
-        shipped = game.load_targets(None, _SPLIT, game.track_of(manifest.dataset.config))
-        if manifest.dataset.content_hash != shipped.content_hash:
-            yield "Its targets are not the benchmark's."
+    if not is_shipped(game, manifest.dataset):
+        yield "Its targets are not the benchmark's."
     official = get_judge(DEFAULT_JUDGE)
     if judge_record(game, judge) != judge_record(game, official):
         yield f"Its judge is {judge.name}, and the official one is {official.name}."

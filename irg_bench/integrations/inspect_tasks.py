@@ -32,10 +32,10 @@ from irg_bench.errors import InputError
 from irg_bench.games.episode import Episode
 from irg_bench.games.registry import get_game
 from irg_bench.images import load_image, png_bytes
+from irg_bench.intervals import balanced_mean, grouped, score_interval
 from irg_bench.judges import DEFAULT_JUDGE
 from irg_bench.messages import ChatRequest, Message, Reply, Stop
 from irg_bench.scoring.episodes import judge_record
-from irg_bench.scoring.intervals import balanced_mean, grouped, score_interval
 
 _STOPS: dict[str, Stop] = {
     "max_tokens": "length",

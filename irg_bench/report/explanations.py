@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
+from irg_bench.intervals import balanced_mean, grouped
 from irg_bench.judges.judge import Label, Verdict
 from irg_bench.report.formatting import number
-from irg_bench.scoring.intervals import balanced_mean, grouped
 from irg_bench.scoring.summary import Scored
 
 _LEAST_POINTS = 0.5

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from irg_bench import __version__
+from irg_bench.errors import InputError
 from irg_bench.games.game import Game
-from irg_bench.runs.manifest import Manifest
+from irg_bench.runs.manifest import Dataset, Manifest
 
 _HASH = 10
 
@@ -31,7 +32,8 @@ def cite_line(
         settings = (f"{n} {_each(m.settings.get(n) for m in manifests)}" for n in names)
         prompts = f"prompts {_each(m.prompts_hash[:_HASH] for m in manifests)}"
         parts += [
-            f"{game.name}, {_each(game.track_of(d.config).name for d in datasets)} track",
+            f"{game.name}, {_each(game.track_of(d.config).name for d in datasets)} track"
+            + ("" if all(is_shipped(game, d) for d in set(datasets)) else " with other targets"),
             f"targets {_each(f'{d.name} {d.split} {d.content_hash[:_HASH]}' for d in datasets)}",
             ", ".join([*settings, prompts]),
         ]
@@ -42,6 +44,15 @@ def cite_line(
     count = f"{episodes}{f' of {size}' * (episodes < size)} episode{'s' * (size != 1)}"
     provisional = f", {unscored} unscored (provisional)" * bool(unscored)
     return "; ".join([*parts, f"judge {judge['name']}{version}", count + provisional])
+
+
+def is_shipped(game: Game[Any], dataset: Dataset) -> bool:
+    """Whether these are a split of the track's own targets, however they were given."""
+    try:
+        own = game.load_targets(None, dataset.split, game.track_of(dataset.config))
+    except InputError:
+        return False
+    return own.content_hash == dataset.content_hash
 
 
 def _each(values: Iterable[object]) -> str:

@@ -1,14 +1,21 @@
 """A game's own measures and tables, with intervals from resampling whole episodes."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from irg_bench.games.game import Game, Measurement
 from irg_bench.games.tallies import Totals
-from irg_bench.scoring.intervals import Groups, balanced_mean, grouped, interval, score_interval
+from irg_bench.intervals import (
+    Groups,
+    balanced_mean,
+    grouped,
+    interval,
+    percentile_interval,
+    score_interval,
+)
 
 #: Episodes' measurements, each with its category.
 Measured: TypeAlias = Sequence[tuple[str, Measurement]]
@@ -29,7 +36,7 @@ def measures(game: Game[Any], measured: Measured) -> dict[str, float | None]:
 def measure_intervals(game: Game[Any], measured: Measured) -> dict[str, Bounds]:
     whole, *drawn = map(game.presentation.pooled, _totals(measured, _RESAMPLES))
     found = {
-        name: _middle(sample[name] for sample in drawn)
+        name: percentile_interval(sample[name] for sample in drawn)
         if name in whole
         else _mean_interval(_groups(measured, name), is_share=name.startswith("share_"))
         for name in game.presentation.measure_labels
@@ -47,7 +54,8 @@ def breakdowns(game: Game[Any], measured: Measured) -> dict[str, list[dict[str, 
                 "label": row.label,
                 "x": row.x,
                 "value": row.value,
-                "ci95": list(_middle(sample.get(row.label) for sample in samples) or ()) or None,
+                "ci95": list(percentile_interval(sample.get(row.label) for sample in samples) or ())
+                or None,
                 "count": round(row.count),
             }
             for row in breakdown.rows(whole)
@@ -78,12 +86,3 @@ def _totals(measured: Measured, resamples: int = 0) -> list[Totals]:
         weights = np.vstack([weights, drawn])
     sums = weights @ np.array(counts, dtype=float).reshape(len(counts), len(names))
     return [defaultdict(float, zip(names, row, strict=True)) for row in sums.tolist()]
-
-
-def _middle(values: Iterable[float | None]) -> Bounds:
-    """None where every resample agrees: the episodes then say nothing of the spread."""
-    known = [value for value in values if value is not None]
-    if not known or np.ptp(known) < 1e-12:
-        return None
-    low, high = np.percentile(known, [2.5, 97.5]).tolist()
-    return low, high

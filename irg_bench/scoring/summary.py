@@ -7,8 +7,8 @@ from typing import Any, get_args
 
 from irg_bench.games.episode import Episode, Outcome
 from irg_bench.games.game import Game, Measurement
+from irg_bench.intervals import balanced_mean, grouped, score_interval
 from irg_bench.judges.judge import Verdict
-from irg_bench.scoring.intervals import balanced_mean, grouped, score_interval
 from irg_bench.scoring.pooling import breakdowns, measures
 
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from irg_bench.games.episode import Episode
+from irg_bench.intervals import balanced_mean, grouped, interval
 from irg_bench.judges.judge import Label, Verdict
 from irg_bench.report.explanations import explanation_html
-from irg_bench.scoring.intervals import balanced_mean, grouped, interval
 from leaderboard.board import Board
 from leaderboard.pages.views import notice, render
 from leaderboard.ranking import Row

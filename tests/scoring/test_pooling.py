@@ -8,8 +8,8 @@ from irg_bench.games.game import Measurement
 from irg_bench.games.presentation import Presentation
 from irg_bench.games.registry import get_game
 from irg_bench.games.tallies import Breakdown, Row, ratio
+from irg_bench.intervals import grouped, score_interval
 from irg_bench.scoring import pooling
-from irg_bench.scoring.intervals import grouped, score_interval
 
 SHOWN = Presentation(
     measure_labels={"share_hit": "Hits"},

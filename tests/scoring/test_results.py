@@ -22,7 +22,7 @@ def test_scoring_writes_what_it_prints_with_a_line_to_cite(irg, tmp_path):
     assert printed["irg_bench_version"] == irg_bench.__version__
     stored = json.loads((run.path / "run.json").read_text())
     assert printed["cite"] == (
-        f"irg-bench {irg_bench.__version__}; reconstruction, standard track; "
+        f"irg-bench {irg_bench.__version__}; reconstruction, standard track with other targets; "
         f"targets pictures all {stored['dataset']['content_hash'][:10]}; "
         f"max_turns 2, budget 50, mode edit, control none, prompts {stored['prompts_hash'][:10]}; "
         "judge ssim (1); 3 of 4 episodes"
@@ -45,14 +45,14 @@ def test_a_standard_run_is_written_as_the_hub_reads_it(irg, tmp_path):
     [entry] = parse_eval_result_entries(yaml.safe_load(file.read_text()))
     assert (entry.dataset_id, entry.task_id) == ("lab/irg-bench", "structures-standard")
     assert entry.value == pytest.approx(json.loads(result.stdout)["score"], abs=0.005)
-    assert "(baseline)" in entry.notes
+    assert "(baseline)" in entry.notes and "structures, standard track; " in entry.notes
 
 
 def test_a_run_that_the_hub_must_not_rank_is_refused_with_every_reason(irg, tmp_path):
     run, file = toys.play(tmp_path, limit=3), tmp_path / "r.yaml"
     result = irg("score", run.path, "--judge", "ssim", "--eval-results", file)
     assert (result.exit_code, file.exists()) == (2, False)
-    for reason in ("3 of", "max_turns is 2", "all split", "judge is ssim"):
+    for reason in ("3 of", "max_turns is 2", "all split", "not the benchmark's", "judge is ssim"):
         assert reason in " ".join(result.stderr.split())
 
 

@@ -8,10 +8,10 @@ from scipy import stats
 
 import irg_bench
 from irg_bench import InputError, Reply
+from irg_bench.intervals import balanced_mean, grouped, interval
 from irg_bench.io.progress import Progress
 from irg_bench.judges.judge import Verdict
 from irg_bench.runs.folder import RunFolder
-from irg_bench.scoring.intervals import balanced_mean, grouped, interval
 from irg_bench.scoring.run import score_run
 from tests import toys
 

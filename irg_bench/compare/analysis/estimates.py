@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from irg_bench.scoring.intervals import satterthwaite, student_interval
+from irg_bench.intervals import satterthwaite, student_interval
 
 Values: TypeAlias = NDArray[np.float64]
 Strata: TypeAlias = NDArray[np.intp]

@@ -15,7 +15,7 @@ from irg_bench.compare.analysis.conditions import (
 )
 from irg_bench.compare.analysis.differences import Difference, differences
 from irg_bench.compare.analysis.estimates import Estimate, Values, average, count, extremes, split
-from irg_bench.scoring.intervals import balanced_mean, score_interval
+from irg_bench.intervals import balanced_mean, score_interval
 
 
 @dataclass(frozen=True)

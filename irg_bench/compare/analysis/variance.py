@@ -19,7 +19,7 @@ from irg_bench.compare.analysis.estimates import (
     Values,
     Welch,
 )
-from irg_bench.scoring.intervals import satterthwaite, variance_share_interval
+from irg_bench.intervals import satterthwaite, variance_share_interval
 
 INTERACTION, CATEGORY, SETTINGS = "interaction", "category", "other settings"
 _MOST_LEVELS_SEARCHED = 10

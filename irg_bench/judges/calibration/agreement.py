@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, special
 
+from irg_bench.intervals import percentile_interval
 from irg_bench.judges.calibration.triplets import Triplet
 
 Values = NDArray[np.float64]
@@ -76,12 +77,8 @@ def estimate(
     draws = statistic(resampled_means(rows, groups))
     draws = draws[np.isfinite(draws)]
     known = len(set(groups)) > 1 and len(draws) > _RESAMPLES / 2
-    low, high = np.quantile(draws, (0.025, 0.975)).tolist() if known else (0, 0)
-    # Resamples that all agree, as after three hits of three, say nothing of the uncertainty.
-    return {
-        "value": value if np.isfinite(value) else None,
-        "ci95": [low, high] if high - low > 1e-9 else None,
-    }
+    bounds = percentile_interval(draws) if known else None
+    return {"value": value if np.isfinite(value) else None, "ci95": bounds and list(bounds)}
 
 
 def resampled_means(

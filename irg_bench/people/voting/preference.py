@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from irg_bench.scoring.intervals import vote_share_interval
+from irg_bench.intervals import vote_share_interval
 
 MIN_RATERS = 3
 MIN_TARGETS = 10

@@ -12,7 +12,7 @@ from irg_bench.games.grounding.baselines import players as baselines
 from irg_bench.games.grounding.baselines import siglip
 from irg_bench.games.grounding.utterances import leak
 from irg_bench.games.grounding.vocabulary import contexts
-from irg_bench.scoring.intervals import grouped, interval
+from irg_bench.intervals import grouped, interval
 from tests.games.grounding.table import play, release
 from tests.toys import picture
 

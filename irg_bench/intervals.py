@@ -1,4 +1,4 @@
-"""Means that weight categories equally, and their intervals."""
+"""Means that weight categories equally, and every confidence interval that we report."""
 
 import math
 from collections import defaultdict
@@ -82,6 +82,16 @@ def interval(groups: Groups) -> tuple[float, float] | None:
 
 def _mean_of_means(*groups: NDArray[np.float64], axis: int) -> Any:
     return np.mean([group.mean(axis=axis) for group in groups], axis=0)
+
+
+def percentile_interval(draws: Iterable[float | None]) -> tuple[float, float] | None:
+    """Return the middle 95% of a statistic's resampled values.
+
+    None if they all agree, as after three hits of three: that says nothing of the uncertainty.
+    """
+    known = [draw for draw in draws if draw is not None]
+    low, high = np.percentile(known, [2.5, 97.5]).tolist() if known else (0, 0)
+    return (low, high) if high - low > 1e-9 else None
 
 
 def satterthwaite(variances: NDArray[np.float64], freedoms: NDArray[Any]) -> float:
