@@ -151,6 +151,22 @@ def test_a_new_judge_version_ranks_apart_and_the_old_scores_stay(
     assert [table.judge.version for table in tables] == ["next", old.scores.judge.version]
 
 
+@pytest.mark.models
+def test_a_board_stays_on_irg_1_until_rescore_and_then_keeps_its_old_table(board, maker, command):
+    command("rescore", "--judge", "irg-1")
+    old = add(board, maker.seeded(1))
+    assert Board(board.store.path).judge().name == "irg-1"
+
+    assert command("rescore").exit_code == 0
+
+    new_table, old_table = board.standings().tables
+    assert (new_table.judge.name, old_table.judge.name) == ("irg-2", "irg-1")
+    assert (old_table.rows[0].rank, old_table.rows[0].summary) == (1, old.summary)
+    episode = board.episode_scores(new_table.rows[0].scores)[0]
+    last = episode.explanations[board.contents(old.entry).episodes[0].turns[-1].image]
+    assert sum(last.lost.values()) == pytest.approx(100 - episode.score, abs=0.1)
+
+
 def test_a_judge_that_can_no_longer_be_made_can_be_replaced(board, maker, command):
     id = add(board, maker.seeded(1)).entry.id
     board.decide(Decision(action="judge", judge="lost/judge.json"))
