@@ -176,7 +176,7 @@ class Board:
         entries = self.store.read_all("entries", Entry)
         decisions, scores = self._decisions(), self._scores()
         checks = self.store.read_all("checks", Checks)
-        state, latest = (*map(list, (entries, decisions, scores, checks)), judge), self._latest
+        state, latest = (*entries, *decisions, *scores, *checks, judge), self._latest
         if latest is None or latest[0] != state:
             judge = judge or JudgeLabel.of(self._judges(self._judge_name(decisions, scores)))
             found = standings(

@@ -92,7 +92,8 @@ class Original:
         flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
         flow.setFinestScale(0)
         flow.setVariationalRefinementIterations(0)
-        moves = cv2.GaussianBlur(flow.calc(self._grey, grey, None), (0, 0), 2)
+        found = flow.calc(self._grey, grey, None)  # type: ignore[call-overload]
+        moves = cv2.GaussianBlur(found, (0, 0), 2)
         rows, columns = np.indices(grey.shape, np.float32)
         warped = cv2.remap(grey, columns + moves[..., 0], rows + moves[..., 1], cv2.INTER_CUBIC)
         own, other = _tiles(self._detail), _tiles(_detail(warped))

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from irg_bench.archive import Archive, open_archive
-from irg_bench.archive.privacy import REMOVED
 from irg_bench.errors import InputError
 from irg_bench.games.registry import get_game
 from irg_bench.intervals import balanced_mean, grouped, score_interval
 from irg_bench.io.progress import Progress
+from irg_bench.io.secrets import REMOVED
 from irg_bench.judges import DEFAULT_JUDGE, Judge
 from irg_bench.runs.folder import RunFolder
 from irg_bench.scoring.episodes import score_episodes

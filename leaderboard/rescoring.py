@@ -112,5 +112,5 @@ class _Activity(Progress):
         super().__init__(shown=False)
         self._activity, self._id = board.activity, id
 
-    def update(self, done: int, total: int, status: str) -> None:
+    def update(self, done: float, total: int, status: str) -> None:
         self._activity[self._id] = f"{status}."

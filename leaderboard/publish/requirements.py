@@ -6,6 +6,7 @@ import sys
 import warnings
 
 from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from irg_bench.errors import InputError
@@ -26,7 +27,9 @@ def space_requirements() -> list[str]:
     for need in _needs():
         extras = f"[{','.join(sorted(need.extras))}]" if need.extras else ""
         version = None if need.name in _UNPINNED else _installed(need)
-        lines.append(f"{need.name}{extras}{f'=={version}' if version else need.specifier}")
+        lines.append(
+            f"{canonicalize_name(need.name)}{extras}{f'=={version}' if version else need.specifier}"
+        )
     return sorted(lines)
 
 
