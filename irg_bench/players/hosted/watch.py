@@ -98,6 +98,7 @@ def hub_session() -> httpx2.Client:
 def _before(request: httpx2.Request) -> None:
     request.extensions["trace"] = _trace
     if watch := _WATCH.get():
+        request.read()  # a multipart body would otherwise be sent in some 25 small writes
         left = watch.seconds_left()
         own, most = request.extensions["timeout"], httpx2.Timeout(left, connect=min(left, 20))
         request.extensions["timeout"] = {
