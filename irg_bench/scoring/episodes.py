@@ -6,6 +6,7 @@ from typing import Any
 
 from PIL.Image import Image
 
+from irg_bench.errors import InputError
 from irg_bench.games.episode import Episode
 from irg_bench.games.game import Game, Pair
 from irg_bench.io.progress import Progress
@@ -50,5 +51,10 @@ def _scored(game: Game[Any], episode: Episode, verdicts: Mapping[Pair, Verdict])
     own = {pair: verdicts[pair] for pair in game.pairs(episode)}
     failures = [verdict.reason for verdict in own.values() if verdict.score is None]
     measurement = game.measure(episode, {pair: verdict.score for pair, verdict in own.items()})
+    if measurement.score is not None and not -1e-9 <= measurement.score <= 100 + 1e-9:
+        raise InputError(
+            f"The {game.name} game's measure gave {episode.id} the score {measurement.score}. "
+            "A score runs from 0 to 100."
+        )
     problem = f"The judge gave no score: {failures[-1]}" if failures else ""
     return Scored(episode, measurement, problem, {pair[1]: v for pair, v in own.items()})

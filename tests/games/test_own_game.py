@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 import irg_bench
-from irg_bench import InputError, Message, Reply, chat
+from irg_bench import InputError, Measurement, Message, Reply, chat
 from irg_bench.games import registry
 from tests import toys
 from tests.conftest import ROOT
@@ -128,3 +128,9 @@ def test_a_mistake_in_the_rules_is_named(rules, told):
     own = replace(game(), rules=rules)
     with pytest.raises(InputError, match=told):
         next(own.play(None, own.settings(), 0))
+
+
+def test_a_score_outside_the_scale_is_refused(tmp_path):
+    own = replace(game(), name="overflowing", measure=lambda *given: Measurement(250, (250,)))
+    with pytest.raises(InputError, match="the score 250"):
+        irg_bench.play(game=own, limit=1, out=tmp_path / "run").score()
