@@ -237,6 +237,7 @@ def falsified(label: str, rng: random.Random) -> str:
     """A label of the same shape, with other letters and digits."""
     groups = ("1234567890", "aeiou", "bcdfghkmnprstvy", "ABCDEFGHKLMNPRST")
     others = {own: group.replace(own, "") for group in groups for own in group}
+    others |= dict.fromkeys("jlqwxz", groups[2]) | dict.fromkeys("IJOQUVWXYZ", groups[3])
     return "".join(rng.choice(others.get(character, character)) for character in label)
 
 

@@ -36,7 +36,8 @@ def sketched(photograph: Image.Image, rng: random.Random) -> Image.Image:
         members = [nearest == number for number in np.unique(nearest)]
         centres = np.array([points[member].mean(axis=0) for member in members])
     areas = [ndimage.gaussian_filter(np.float32(m).reshape(side, side), 0.8) for m in members]
-    shapes = np.argmax([Image.fromarray(a).resize(photograph.size, _BICUBIC) for a in areas], 0)
+    enlarged = [Image.fromarray(area).resize(photograph.size, _BICUBIC) for area in areas]
+    shapes = np.array(enlarged).argmax(axis=0)
     paints = centres[:, :3] + noise.normal(0, 5, (len(areas), 3))
     paints += noise.normal(0, 12, (len(areas), 1))
     forgotten = noise.random(len(areas)) < 0.15

@@ -19,7 +19,7 @@ COLUMNS = (*MEASURES, NATURAL)
 
 #: (better, worse, points between them, weight).
 ORDERS: tuple[tuple[Role, Role, float, float], ...] = (
-    ("faithful", "wrong", 4, 1.0),
+    ("faithful", "wrong", 4, 2.5),
     ("faithful", "wrong_restyled", 4, 0.3),
     ("other_program", "wrong", 18, 0.5),
     ("other_program", "wrong_restyled", 4, 0.1),
@@ -68,6 +68,7 @@ _OFFERS: tuple[tuple[Iterable[str], bool, Sequence[tuple[float, float]]], ...] =
     (catalogue.SCENE, True, _STEEP),
     (catalogue.TEXTURE, True, _COARSE),
     (("subject",), True, ((0.7, 1), (1.0, 1), (1.5, 1), (0.7, 2), (1.0, 2))),
+    (("things",), True, ((1.0, 1), (1.0, 2))),
 )
 #: Scales the sources' log-sharpnesses to the size of the points, which speeds the search.
 _LOG_UNIT = 20.0
@@ -79,8 +80,9 @@ _EVENNESS = (0.01, 0.0005)
 #: Against crediting details that two different photographs share by chance, so that their
 #: subjects decide their order.
 _CHANCE_CREDIT = 8.0
-#: The weight of all the votes, against those in `ORDERS` and `BANDS`.
-_VOTES = 15.0
+#: The weight of all the votes, against those in `ORDERS` and `BANDS`, if they are on figures and if
+#: on photographs. Probes know less about photographs.
+_VOTES = (15.0, 40.0)
 #: How strongly each source's sharpness is drawn to the others'.
 _SHARED_SLOPE = 0.02
 
@@ -111,6 +113,7 @@ def solve(
     ends = np.cumsum([len(known), *(2 * len(source.share) for source in votes)])
     spans = [slice(start, end) for start, end in itertools.pairwise(ends)]
     constraints = _Constraints(cases)
+    weights = [np.interp(source.a[:, -1].mean(), (0, 1), _VOTES) / len(votes) for source in votes]
 
     offered = sorted(_offered(known), key=lambda term: term.is_broad)
     risen = np.column_stack([_costs(term, measures) for term in offered])
@@ -138,8 +141,8 @@ def solve(
         # Tasks differ in how sure people are, so each source has a sharpness of its own.
         for index, (source, span) in enumerate(zip(votes, spans, strict=True)):
             cost, pull = _surprise(lost[span], 10 / np.exp(logs[index]), source)
-            loss += _VOTES / len(votes) * cost
-            by_pair[span] = _VOTES / len(votes) * pull
+            loss += weights[index] * cost
+            by_pair[span] = weights[index] * pull
             by_log[index] += by_pair[span] @ lost[span]
         by_point = np.concatenate([(by_pair * by_detail) @ fine, (by_pair * by_broad) @ broad])
         by_point += 2 * _RIDGE * points

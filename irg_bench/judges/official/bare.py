@@ -17,6 +17,8 @@ from irg_bench.judges.official.text.ticks import Scale
 
 #: A rule runs across at least this share of the page.
 _LONG = 0.4
+#: A rule that starts and stops more often than this is dashed, and so part of the content.
+_BREAKS = 44
 #: How far ticks reach from an axis, in pixels of 256.
 _TICKS = 4
 
@@ -81,11 +83,12 @@ def _erase(rgb: Maps, corners: np.typing.NDArray[np.complex128]) -> None:
 
 
 def _rules(ink: Maps) -> np.typing.NDArray[np.bool_]:
-    """The rows that hold a faint rule, or the first or last rule of any kind with its ticks."""
+    """The rows that hold a faint rule, or the first or last solid rule with its ticks."""
     rows = np.flatnonzero((ink > 0.04).mean(axis=1) > _LONG)
     ruled = np.zeros(len(ink), bool)
     for row in rows:
-        if row in (rows[0], rows[-1]):
+        is_dashed = np.count_nonzero(np.diff(ink[row] > 0.5 * np.quantile(ink[row], 0.9))) > _BREAKS
+        if row in (rows[0], rows[-1]) and not is_dashed:
             ruled[max(row - _TICKS, 0) : row + _TICKS + 1] = True
         elif np.quantile(ink[row], 0.8) < 0.22:
             ruled[max(row - 1, 0) : row + 2] = True

@@ -31,16 +31,18 @@ SCENE = (
     _of(COLOUR, "palette", "colours_nearby", "colours_in_place", "colour_masses")
     | _of(LAYOUT, "masses", "things_in_place", "arrangement")
     | _of(SHAPES, "forms")
-    | _of(SUBJECT, "things", "things_nearby")
+    | _of(LAYOUT, "things_nearby")
 )
 TEXTURE = _of(SHAPES, "early_variety", "late_variety", "parts", "strangest_parts")
 LEARNED = _of(SUBJECT, "subject") | TEXTURE
+#: The broad measures for photographs and paintings. Where all details differ, these decide.
+CONTENT = _of(SUBJECT, "subject", "things")
 DENSE = _of(SHAPES, "dense_edges", "dense_fine_edges") | _of(
     COLOUR, "dense_colours", "dense_pattern", "dense_areas"
 )
 
 DETAIL = DRAWN | _of(SHAPES, "odd_part") | BARE | SCENE
-BROAD = LEARNED | SPREAD | BARE_SPREAD | DENSE
+BROAD = LEARNED | SPREAD | BARE_SPREAD | DENSE | CONTENT
 READ = _of(TEXT, "text_errors", "text_share")
 #: Each measure, with its group.
 MEASURES = DETAIL | BROAD | READ

@@ -16,6 +16,7 @@ from irg_bench.errors import InputError, check_format_version
 from irg_bench.io.files import digest, write_atomic
 from irg_bench.judges.official.catalogue import (
     BROAD,
+    CONTENT,
     FIRST_MEASURES,
     GROUPS,
     MEASURES,
@@ -59,8 +60,7 @@ class Term(_Record):
 
     @property
     def is_broad(self) -> bool:
-        # Between photographs whose details all differ, the subject alone decides.
-        return self.measure == "subject" if self.natural else self.measure in BROAD
+        return self.measure in (CONTENT if self.natural else BROAD)
 
     def cost(self, value: float) -> float:
         return self.points * rise(value, self.half, self.steepness)
@@ -143,8 +143,8 @@ class Parameters(_Record):
 
 def rise(value: Amount, half: float, steepness: float) -> Amount:
     """From 0 towards 1, slowly at first, so that the traces which style leaves cost little."""
-    risen: Amount = value**steepness
-    return risen / (risen + half**steepness)
+    risen: Amount = value**steepness / (value**steepness + half**steepness)
+    return risen
 
 
 def combine(detail: Amount, broad: Amount, text: Amount) -> tuple[Amount, Amount, Amount]:
