@@ -82,6 +82,17 @@ def test_texture_is_not_text():
     assert verdict(gravel.rotate(180), target=gravel).lost["text"] == 0
 
 
+def test_a_plots_round_markers_are_not_text():
+    def plot(places):
+        image = Image.new("RGB", (448, 448), "white")
+        for place in places:
+            ImageDraw.Draw(image).circle(place, 7, "lavender", "navy", 2)
+        return load_image(image)
+
+    target = plot([(60, 80), (200, 300), (200, 313), (330, 120), (344, 120)])
+    assert verdict(plot([(90, 380), (380, 390)]), target).labels == ()
+
+
 def test_other_weights_are_refused(tmp_path, monkeypatch):
     (file := tmp_path / networks.DETECTOR).write_bytes(b"other")
     monkeypatch.setattr(networks, "_locate", lambda name: file)

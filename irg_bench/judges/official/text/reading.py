@@ -100,8 +100,12 @@ class Line:
 
 
 def read(image: Image) -> tuple[Line, ...]:
-    """Every line that the detector finds, from the top down, whether or not it is legible."""
-    lines = (_read_any_way(image, box) for box in find_boxes(image))
+    """The lines that the detector finds, from the top down, whether or not they are legible."""
+    lines = [_read_any_way(image, box) for box in find_boxes(image)]
+    # Dots and rings read as 0 and 8. They are labels only among enough other text.
+    others = [line for line in lines if not line.key or line.key.strip("08")]
+    if 2 * (len(lines) - len(others)) > sum(line.legibility for line in others):
+        lines = others
     return tuple(sorted(lines, key=lambda line: (line.box.centre.imag, line.box.centre.real)))
 
 
