@@ -39,9 +39,9 @@ BANDS: tuple[tuple[Role, float, float, float], ...] = (
     ("sketch", 40, 54, 1.0),
     ("sketch_of_another", 105, 150, 0.8),
     ("wrong", 12, 45, 0.1),
-    ("rough", 30, 58, 0.4),
+    ("rough", 30, 58, 0.8),
     ("misplaced", 65, 200, 0.1),
-    ("same_category", 82, 115, 0.5),
+    ("same_category", 78, 100, 0.5),
     ("other_category", 110, 150, 0.3),
     ("blank", 112, 200, 0.2),
     ("noise", 112, 200, 0.1),
@@ -57,13 +57,16 @@ TEXT_TERMS = (
 #: A curve is the share of a measure's range at which it costs half its points, and a steepness.
 _FINE = ((0.04, 2), (0.12, 2), (0.36, 2), (1.0, 2))
 _COARSE = ((0.1, 2), (0.2, 2), (0.4, 2), (0.8, 2))
+#: These rise late, which leaves room between a rough drawing and an unrelated one.
+_LATE = ((0.3, 3), (0.45, 3), (0.6, 4), (0.8, 4))
+_NEAR_CHANCE = ((0.55, 6), (0.75, 8))
 _STEEP = ((0.5, 2), (0.6, 6), (0.8, 8))
 _BLENDED = (*catalogue.LEARNED, *catalogue.SPREAD, *catalogue.BARE_SPREAD)
 #: Measures, whether they are for photographs and paintings, and their curves.
 _OFFERS: tuple[tuple[Iterable[str], bool, Sequence[tuple[float, float]]], ...] = (
     ((*catalogue.DRAWN, "odd_part", *catalogue.BARE), False, _FINE),
-    (_BLENDED, False, _COARSE),
-    (catalogue.DENSE, False, _STEEP),
+    (_BLENDED, False, _LATE),
+    (catalogue.DENSE, False, _NEAR_CHANCE),
     ((*catalogue.DRAWN, "odd_part"), True, _FINE[2:]),
     (catalogue.SCENE, True, _STEEP),
     (catalogue.TEXTURE, True, _COARSE),
@@ -76,7 +79,7 @@ _ORDER_SOFTNESS, _BAND_SOFTNESS = 2.0, 20.0
 _RIDGE = 6e-5
 #: Draws the broad terms towards equal points, and more weakly those for dense pictures. An even
 #: blend carries over better to a new task.
-_EVENNESS = (0.01, 0.0005)
+_EVENNESS = (0.01, 0.003)
 #: Against crediting details that two different photographs share by chance, so that their
 #: subjects decide their order.
 _CHANCE_CREDIT = 8.0

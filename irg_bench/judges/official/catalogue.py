@@ -37,8 +37,8 @@ TEXTURE = _of(SHAPES, "early_variety", "late_variety", "parts", "strangest_parts
 LEARNED = _of(SUBJECT, "subject") | TEXTURE
 #: The broad measures for photographs and paintings. Where all details differ, these decide.
 CONTENT = _of(SUBJECT, "subject", "things")
-DENSE = _of(SHAPES, "dense_edges", "dense_fine_edges") | _of(
-    COLOUR, "dense_colours", "dense_pattern", "dense_areas"
+DENSE = _of(
+    SHAPES, "dense_edges", "dense_fine_edges", "dense_colours", "dense_pattern", "dense_areas"
 )
 
 DETAIL = DRAWN | _of(SHAPES, "odd_part") | BARE | SCENE

@@ -7,6 +7,7 @@ from irg_bench.judges.official.maps import EDGES, FILL, HUES, STROKES
 
 #: Displacements that keep a picture's texture and lose its content, in 64ths of the side.
 _ASTRAY = ((4, 5), (-5, 4), (7, -3), (-3, -8))
+_OF_COLOUR = ("dense_colours", "dense_pattern", "dense_areas")
 
 
 def compare(pair: Maps) -> dict[str, float]:
@@ -28,6 +29,10 @@ def compare(pair: Maps) -> dict[str, float]:
         "dense_pattern": _uncorrelated(np.tanh((blur(fill, 0.7) - blur(fill, 2)) / 0.015)),
         "dense_areas": _uncorrelated(np.tanh((blur(fill, 1.5) - blur(fill, 5)) / 0.03)),
     }
+    if (
+        colours[0].sum() < 30
+    ):  # In black and white, the lines carry what the colours otherwise would.
+        found |= dict.fromkeys(_OF_COLOUR, found["dense_fine_edges"])
     return {name: density * min(value, 1.0) for name, value in found.items()}
 
 
