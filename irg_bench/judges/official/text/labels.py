@@ -16,8 +16,11 @@ from irg_bench.judges.official.text.reading import Line, rate, read_box
 #: From a point of one image to the same place in the other.
 Mapping = Callable[[complex], complex]
 
-#: What each fault counts, in missing labels. A wrong label counts more for each further error.
-_WRONG, _FURTHER, _MOST, _INVENTED = 1.2, 0.3, 3.0, 0.4
+#: What each fault counts, in missing labels. A wrong label counts more, since a missing one also
+#: loses points as a shape, and more again for each further error in it.
+_WRONG, _FURTHER, _MOST, _INVENTED = 1.5, 0.3, 3.0, 0.4
+#: Text is at most this much worse than no text.
+_ALL_WRONG = 1.2
 #: Between these doubts, a difference in the readings turns from the reader's noise into a fault.
 _DOUBTS = (2.0, 5.0)
 #: The recogniser is too sure of what blurred text does not say, by up to this much doubt.
@@ -26,7 +29,7 @@ _SLACK = 20.0
 _DISTANCES = (0.07, 0.2)
 #: A legend or a title may stand elsewhere, and then counts this much of a misplaced label.
 _RELOCATED = 0.15
-#: Bounds the work on a rendering that has little of the target's text.
+#: After this many second looks have failed, or fewer if little text matches, no more are taken.
 _MOST_REREAD = 10
 
 
@@ -64,7 +67,7 @@ def compare(
     named = sorted((fault for fault in faults if fault[0] > 0.25), key=lambda fault: -fault[0])
     measures = {
         "text_errors": errors * (1 - 0.7 * natural),
-        "text_share": min(errors / amount, _WRONG),
+        "text_share": min(errors / amount, _ALL_WRONG),
     }
     return measures, tuple(label for _, label in named)
 
@@ -180,7 +183,7 @@ def _differ(a: Line, b: Line) -> float:
 def _lacked(own: Page, other: Page, matches: dict[int, int]) -> dict[int, float]:
     """For each open line, how surely the other image lacks it, after a look where it should be."""
     weights = {index: own.lines[index].legibility for index in sorted(own.open)}
-    looks = 0
+    failures, found_so_far = 0, len(matches)
     for index in (index for index, weight in weights.items() if weight):
         line, box = own.lines[index], _expected(own, other, matches, index)
         found = (other.lines[at] for at in other.open)
@@ -195,8 +198,10 @@ def _lacked(own: Page, other: Page, matches: dict[int, int]) -> dict[int, float]
         if is_plainly_other:
             continue
         weights[index] *= copies.difference(own.image, line.box, other.image, box)
-        if weights[index] and (looks := looks + 1) <= min(3 + len(matches), _MOST_REREAD):
+        if weights[index] and failures < min(3 + found_so_far, _MOST_REREAD):
             weights[index] *= _differ(line, read_box(other.image, box))
+            failures += weights[index] > 0
+        found_so_far += weights[index] == 0
     return weights
 
 
