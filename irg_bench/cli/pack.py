@@ -110,5 +110,7 @@ def describe(archive: "Archive") -> None:
         lines += [f"  - {reason}" for reason in archive.unranked_because]
     else:
         track = archive.game.track_of(archive.manifest.dataset.config)
-        lines.append(f"The archive is valid: a complete run of the {track.name} track.")
+        lines.append(
+            f"The archive is valid and can be ranked: a complete run of the {track.name} track."
+        )
     print(printable("\n".join(lines)))

@@ -62,7 +62,7 @@ def _brief(table: ResultTable, *, narrow: bool) -> ResultTable:
         if row[0] == above[0] and titles[0] != "A":
             row[0] = ""
     if "Targets" in titles and len(counts := {row[titles.index("Targets")] for row in rows}) == 1:
-        title += f" ({counts.pop()} targets each)"
+        title += f" ({counts.pop()} target(s) each)"
         for row in rows:
             row[titles.index("Targets")] = ""
     if narrow and "Least" in titles:  # The widest tables; the range says more than the count.

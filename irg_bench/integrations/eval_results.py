@@ -27,8 +27,8 @@ def check_reportable(run: RunFolder, judge: Judge, dataset: str) -> None:
         raise InputError(f"--dataset takes a Hub id, such as my-lab/irg-bench, not {dataset!r}.")
     if reasons := list(_reasons(run, judge)):
         raise InputError(
-            "--eval-results needs a standard run, since the Hub ranks all results of a task "
-            f"together. {' '.join(reasons)}"
+            "--eval-results needs a run that a board would rank, since the Hub ranks all results "
+            f"of a task together. {' '.join(reasons)}"
         )
 
 

@@ -199,7 +199,7 @@ def make_player(
     else:
         prefixes = [f"{name}:" for name in backend_names(kind)]
         error = unknown("player", spec.backend, [*prefixes, *baselines])
-        raise InputError(f"{error} A spec is backend:model[,option=value]...")
+        raise InputError(f"{error} A spec is backend:model[,option=value], or python:module:name.")
     return Player(
         spec,
         kind,

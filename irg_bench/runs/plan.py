@@ -1,6 +1,7 @@
 """What a run will be, checked as far as is possible without a key, weights or a folder."""
 
 import difflib
+import itertools
 import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -125,6 +126,8 @@ def make_plan(
     found = targets
     if not isinstance(found, TargetSet):
         found = game.load_targets(targets, split, on_track)
+    if targets is None:
+        _check_ids_elsewhere(game, ids, found)
     chosen = _with_ids(select(found.targets, categories, None if ids else limit), ids, found)
     named = sorted(target.id for target in chosen) if ids else []
     chosen = chosen[:limit]
@@ -174,6 +177,15 @@ def prompts_name(prompts: PromptSource | None) -> str | None:
     if prompts is None or isinstance(prompts, Mapping):
         return None
     return Path(prompts).expanduser().resolve().name
+
+
+def _check_ids_elsewhere(game: Game[Any], ids: Sequence[str], found: TargetSet) -> None:
+    """Raise `InputError` for an id that belongs to another of the game's tracks or splits."""
+    if absent := {*ids} - {target.id for target in found.targets}:
+        for track, split in itertools.product(game.tracks, ("test", "dev")):
+            for target in game.load_targets(None, split, track).targets:
+                if target.id in absent:
+                    raise InputError(f"{target.id} needs --track {track.name} --split {split}.")
 
 
 def _with_ids(chosen: Sequence[Target], ids: Sequence[str], of: TargetSet) -> tuple[Target, ...]:

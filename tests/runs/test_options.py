@@ -141,3 +141,8 @@ def test_time_left_follows_the_pace_since_this_start(monkeypatch, capsys):
         now = 600
         shown.update(105, 140, "playing")
     assert capsys.readouterr().err == "playing, about 1 h 10 min left\n"
+
+
+def test_an_id_of_another_track_is_not_taken_for_a_misspelling(irg, tmp_path):
+    result = irg("run", "--id", "frontier-blocks-dev-01", "--out", tmp_path / "run", "--dry-run")
+    assert "needs --track frontier --split dev" in result.stderr
