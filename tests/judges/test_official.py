@@ -23,6 +23,8 @@ from irg_bench.judges.official.catalogue import MEASURES, NATURAL
 from irg_bench.judges.recent import recent
 from tests.judges.figures import chart, disc
 
+pytestmark = [pytest.mark.models, pytest.mark.slow]
+
 SHIPPED = Path(measures.__file__).with_name("irg-2.json")
 
 
@@ -50,6 +52,16 @@ def test_irg_1_gives_the_scores_that_it_was_released_with():
     ]
     assert get_judge("irg-1").version == "1-b176e9e6645f"
     assert found == pytest.approx([55.92, 24.18, 24.47], abs=0.05)
+
+
+def test_irg_2_gives_the_scores_that_it_was_released_with():
+    photo = Image.fromarray(data.astronaut())
+    found = [
+        *scores(disc(0.3, 0.3), disc(0.35, 0.3, "orange"), disc(0.7, 0.7), judge="irg-2"),
+        *scores(photo, ImageOps.mirror(photo), judge="irg-2"),
+    ]
+    assert get_judge("irg-2").version == "2-eebf17b9d92b"
+    assert found == pytest.approx([51.15, 25.40, 52.47], abs=0.05)
 
 
 def test_irg_1_repeats_the_scores_stored_in_a_released_run(shared_data):
