@@ -49,7 +49,6 @@ function markHits(episode) {
     part.replaceChildren(...pieces.map((piece, place) => (place % 2 ? make("mark", {}, piece) : piece)));
     const hit = part.querySelector("mark");
     hit?.closest("details")?.setAttribute("open", "");
-    if (hit && part.matches(".said")) part.scrollTop = hit.offsetTop - 20;
   }
   // The group's first frame stays in view, so the frame with the hit goes beside it.
   const frame = episode.querySelector("figure mark")?.closest("figure");
