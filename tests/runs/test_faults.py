@@ -30,7 +30,10 @@ def launch():
 
     def start(*arguments):
         command = [sys.executable, "-m", "irg_bench", "run", "--no-score", *map(str, arguments)]
+        # Tests run as a background job ignore Ctrl-C, and the child would inherit that.
+        usual = signal.signal(signal.SIGINT, signal.default_int_handler)
         started.append(subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, text=True))
+        signal.signal(signal.SIGINT, usual)
         # Drained as it comes, since a full pipe would hold the process up.
         process, said = started[-1], []
         process.said, process.reader = (

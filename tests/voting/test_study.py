@@ -87,6 +87,7 @@ def test_a_vote_cut_short_by_a_crash_is_asked_again(study_with):
     study = study_with(pairs=4)
     total = rate(Booth(study), "ann").votes
     study.votes_path.write_bytes(study.votes_path.read_bytes()[:-30])
+    (study.path / "finished.jsonl").unlink()  # it is written only after the last vote
     booth = Booth(study)
     assert booth.next("ann").number == total
     assert rate(booth, "ann").votes == total

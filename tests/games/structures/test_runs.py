@@ -128,7 +128,7 @@ def test_the_report_shows_the_target_beside_each_turn(irg, browser, tmp_path):
     turn.scroll_into_view_if_needed()
     assert "Level 2:" in target.text_content()
     assert "<b>Now</b>" in turn.text_content() and "Differs in" in turn.text_content()
-    turn.locator("button").click()
+    turn.locator("button.enlarge").click()
     page.wait_for_function("[...document.querySelectorAll('#zoom img')].every(i => i.complete)")
     widths = page.locator("#zoom img").evaluate_all("images => images.map(i => i.naturalWidth)")
     assert widths == [512, 512]
