@@ -16,6 +16,7 @@ from typing import Any, TypeAlias
 
 from filelock import FileLock, Timeout
 from PIL.Image import Image
+from threadpoolctl import threadpool_limits
 
 from irg_bench.errors import InputError, check_format_version
 from irg_bench.io import files
@@ -192,10 +193,14 @@ def _finished(jobs: Iterator[_Job], at_once: int) -> Iterator[dict[Pair, Verdict
     # The first job runs alone, since it loads the judge's weights.
     for job in jobs if at_once == 1 else itertools.islice(jobs, 1):
         yield job()
+    if (second := next(jobs, None)) is None:
+        return
+    # NumPy's own threads would only compete with ours.
+    limits = threadpool_limits(1, "blas")
     pool = ThreadPoolExecutor(at_once)
     pending: set[Future[dict[Pair, Verdict]]] = set()
     try:
-        for job in jobs:
+        for job in itertools.chain([second], jobs):
             pending.add(pool.submit(job))
             if len(pending) > at_once:
                 done, pending = wait(pending, return_when=FIRST_COMPLETED)
@@ -203,6 +208,7 @@ def _finished(jobs: Iterator[_Job], at_once: int) -> Iterator[dict[Pair, Verdict
         yield from (future.result() for future in as_completed(pending))
     finally:
         pool.shutdown(cancel_futures=True)
+        limits.restore_original_limits()
 
 
 def ask_judge(judge: Judge, target: Image, renderings: Sequence[Image]) -> list[Verdict]:

@@ -20,8 +20,9 @@ _C1, _C2 = 0.01**2, 0.03**2
 #: Stands in for a blank canvas's distance when the target is itself all but blank.
 _LEAST_UNRELATED = 0.01
 _GAUSSIAN = np.exp(-(np.arange(-5, 6) ** 2) / (2 * 1.5**2))
-#: Blurs 51 rows into 41. Six such bands cover the 246 whole windows, as fast matrix products.
-_BAND = np.array([np.pad(_GAUSSIAN / _GAUSSIAN.sum(), (row, 40 - row)) for row in range(41)])
+#: Blurs 16 rows into 6. 41 such bands cover the 246 whole windows, as fast matrix products that
+#: are small enough for BLAS to leave on one thread.
+_BAND = np.array([np.pad(_GAUSSIAN / _GAUSSIAN.sum(), (row, 5 - row)) for row in range(6)])
 
 
 class SsimJudge:
@@ -73,7 +74,7 @@ def _pixels(image: Image.Image) -> list[Array]:
 
 def _blur(values: Array) -> Array:
     for _ in range(2):
-        bands = sliding_window_view(values, 51, axis=0)[::41].transpose(0, 2, 1)
+        bands = sliding_window_view(values, 16, axis=0)[::6].transpose(0, 2, 1)
         values = (_BAND @ bands).reshape(246, -1).T
     return values
 
