@@ -21,6 +21,7 @@ from irg_bench.players.player import Player, PlayerSource, make_player
 from irg_bench.runs.folder import ids_hash
 from irg_bench.runs.manifest import Dataset, Manifest, Selection
 from irg_bench.targets import select
+from irg_bench.targets.sources import RELEASE_NAME
 from irg_bench.targets.target import Target, TargetSet
 
 #: The names that `irg run` and `play` take for every game.
@@ -126,7 +127,7 @@ def make_plan(
     found = targets
     if not isinstance(found, TargetSet):
         found = game.load_targets(targets, split, on_track)
-    if targets is None:
+    if found.name == RELEASE_NAME:
         _check_ids_elsewhere(game, ids, found)
     chosen = _with_ids(select(found.targets, categories, None if ids else limit), ids, found)
     named = sorted(target.id for target in chosen) if ids else []

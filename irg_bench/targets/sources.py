@@ -30,6 +30,8 @@ TargetSource: TypeAlias = "str | os.PathLike[str] | datasets.Dataset | None"
 #: Reads a file or folder of a kind that one game knows, and gives None for any other.
 Reader: TypeAlias = Callable[[Path], Sequence[Entry] | None]
 
+#: The name of the shipped targets.
+RELEASE_NAME = "irg-bench"
 #: The configs whose targets are one picture each. Any dataset of pictures can stand in for them.
 _PICTURES = ("targets", "frontier")
 _FILE_SUFFIXES = images.SUFFIXES | DATA_SUFFIXES | TABLE_SUFFIXES | {".zip"}
@@ -46,8 +48,8 @@ def load_targets(
     if source is None:
         from irg_bench.targets.release import dataset_path
 
-        tree = replace(local_tree(Path(dataset_path())), shown="irg-bench")
-        return _from_tree(tree, "irg-bench", config, split, config)
+        tree = replace(local_tree(Path(dataset_path())), shown=RELEASE_NAME)
+        return _from_tree(tree, RELEASE_NAME, config, split, config)
     if not isinstance(source, str | os.PathLike):
         return _from_memory(source, config, split)
     text, chosen = os.fspath(source), None
