@@ -32,6 +32,14 @@ def missing(reason):
     pytest.skip(reason)
 
 
+def pytest_ignore_collect(collection_path, config):
+    """`make quick` does not import files that are marked as a whole, since they load torch."""
+    is_quick = config.option.markexpr == "not (models or browser or slow)"
+    if is_quick and collection_path.match("test_*.py"):
+        return "\npytestmark = " in collection_path.read_text(encoding="utf-8") or None
+    return None
+
+
 def pytest_sessionfinish(session):
     """A contributor may lack a browser or other people's data. In CI everything must run."""
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")

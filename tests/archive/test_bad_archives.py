@@ -116,6 +116,7 @@ def test_compression_that_cannot_be_bounded_is_refused(draft, method):
     assert "another method than deflate" in draft.refusal(draft.write(compression=method))
 
 
+@pytest.mark.slow
 def test_too_many_files_are_refused(draft):
     draft.files |= dict.fromkeys(map(str, range(20_000)), b"")
     assert "20,000 files" in draft.refusal(draft.write(compression=zipfile.ZIP_STORED))
@@ -220,6 +221,7 @@ def test_a_message_is_limited_in_bytes(draft):
     assert "limit of 1 MB a message" in draft.refusal()
 
 
+@pytest.mark.slow
 def test_more_work_than_any_real_run_is_refused_before_the_replay(draft):
     draft.header["settings"] = {"max_turns": 100, "control": "redraw"}
     draft.episodes[0]["calls"] = [says("cat " * 200_000), *[draws()] * 100]
@@ -325,6 +327,7 @@ def scratch(tmp_path_factory):
 
 @settings(max_examples=300)
 @given(damage=DAMAGE)
+@pytest.mark.slow
 def test_a_damaged_zip_is_refused_or_unchanged_in_content(targets, scratch, damage):
     before = Draft(targets, scratch).open().content_id
     scratch.write_bytes(damaged(scratch.read_bytes(), damage))
@@ -333,6 +336,7 @@ def test_a_damaged_zip_is_refused_or_unchanged_in_content(targets, scratch, dama
 
 @settings(max_examples=200)
 @given(name=st.sampled_from(["submission.json", "episodes.jsonl", "images/0.png"]), damage=DAMAGE)
+@pytest.mark.slow
 def test_a_damaged_file_inside_is_refused_or_usable(targets, scratch, name, damage):
     draft = Draft(targets, scratch)
     data = draft.contents()[name]
@@ -356,6 +360,7 @@ JSON = st.recursive(
 
 @settings(max_examples=300)
 @given(place=st.integers(0, 1000), value=JSON)
+@pytest.mark.slow
 def test_any_value_in_any_field_is_refused_or_usable(targets, scratch, place, value):
     draft = Draft(targets, scratch)
     draft.header |= {"settings": {"budget": 9, "max_turns": 2, "mode": "edit"}, "seed": 1}

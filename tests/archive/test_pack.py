@@ -39,6 +39,7 @@ def everything_in(path):
         return b"".join(name.encode() + archive.read(name) for name in archive.namelist())
 
 
+@pytest.mark.slow
 def test_an_archive_scores_as_its_run_does(run, pack, targets, tmp_path):
     result = pack(run.path)
     assert result.exit_code == 0

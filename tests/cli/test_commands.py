@@ -10,6 +10,7 @@ from tests import toys
 BASELINES = ("--describer", "reference", "--split", "dev", "--limit", 2, "--max-turns", 2)
 
 
+@pytest.mark.slow
 def test_run_ends_with_the_score_table_and_the_report(irg, tmp_path):
     result = irg("run", "--out", tmp_path, *BASELINES)
     assert result.exit_code == 0
@@ -28,6 +29,7 @@ def test_run_ends_with_the_score_table_and_the_report(irg, tmp_path):
     assert len(summary["dataset"]["content_hash"]) == 64
 
 
+@pytest.mark.models
 def test_the_default_pair_plays_with_no_key(irg, tmp_path):
     short = ("--limit", 1, "--max-turns", 2, "--budget", 12, "--no-score")
     assert irg("run", "--out", tmp_path, *short).exit_code == 0

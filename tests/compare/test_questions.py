@@ -171,6 +171,7 @@ def test_a_budget_gets_no_credit_for_the_describer_that_had_it(usual):
     assert [(s.label, s.changes["final"].estimate.value) for s in found] == [("a", 0), ("b", 0)]
 
 
+@pytest.mark.slow
 def test_judges_that_agree_and_one_that_reverses_a_pair(rng, usual):
     leads = {"one": (0, 5, 10, 15), "two": (0, 7, 9, 30), "odd": (5, 0, 10, 15)}
     scores = {j: [usual + lead + rng.normal(0, 1, 140) for lead in own] for j, own in leads.items()}

@@ -41,6 +41,7 @@ def ragged(seed):
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("seed", range(30))
+@pytest.mark.slow
 def test_any_runs_give_strict_json_and_an_answer_or_a_need_for_every_question(seed):
     comparison = ragged(seed)
     json.dumps(comparison.as_json(), allow_nan=False)

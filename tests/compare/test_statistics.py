@@ -57,6 +57,7 @@ def test_correction_steps_down_and_passes_over_missing_tests():
     assert corrected([0.04, None, 0.01, 0.03]) == pytest.approx([step, None, 1 - 0.99**3, step])
 
 
+@pytest.mark.slow
 def test_one_null_difference_in_twenty_is_called_significant():
     rng = np.random.default_rng(0)
     strata = np.repeat(range(7), [2, 3, 4, 5, 6, 7, 8])
@@ -79,6 +80,7 @@ def test_a_share_never_seen_is_not_called_certain():
     assert ratio(np.zeros(4), np.ones(4), np.zeros(4, int)).ci95 is None
 
 
+@pytest.mark.slow
 def test_a_large_family_can_still_reach_significance():
     rng = np.random.default_rng(0)
     family = [rng.normal(2, 1, 35), *rng.normal(0, 1, (599, 35))]

@@ -14,6 +14,8 @@ from dataset_builder.category import Style
 from dataset_builder.drawing.canvas import canvas, text_problems
 from dataset_builder.drawing.colours import rgb
 
+pytestmark = pytest.mark.slow
+
 CHARTS = (bar_chart, pie_chart, function_graph)
 
 

@@ -27,6 +27,7 @@ def leaving(spec, node):
     return [edge for edge in spec["edges"] if edge["from"] == node["id"]]
 
 
+@pytest.mark.slow
 def test_nodes_stay_in_the_picture_apart_and_off_other_nodes_edges():
     for spec in diagrams():
         shapes = {node["id"]: path(layout.outline(node)) for node in spec["nodes"]}

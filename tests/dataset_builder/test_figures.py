@@ -11,6 +11,8 @@ from dataset_builder.categories import diagram, geometry, scene
 from dataset_builder.category import Style
 from tests.dataset_builder.figure_samples import every_kind, lettering_problems
 
+pytestmark = pytest.mark.slow
+
 each_category = pytest.mark.parametrize("category", [geometry, diagram, scene])
 
 

@@ -32,6 +32,7 @@ def degrees(at, names):
     return math.degrees(math.acos(max(-1, (a * a + b * b - c * c) / (2 * a * b))))
 
 
+@pytest.mark.slow
 def test_printed_angles_are_the_drawn_ones():
     printed = [
         (float(angle["text"][:-1]), degrees(at, angle["points"]))

@@ -12,6 +12,8 @@ from dataset_builder.specifications import unseen_spec
 from irg_bench.errors import InputError
 from irg_bench.io.files import digest
 
+pytestmark = pytest.mark.slow
+
 
 def wrong_pixels(first, second):
     return int((np.abs(np.asarray(first, int) - np.asarray(second)).max(axis=2) > 24).sum())

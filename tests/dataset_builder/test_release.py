@@ -64,6 +64,7 @@ def test_the_splits_are_balanced(splits):
         assert sum(easy[name] for name in GENERATED) == 3 * each
 
 
+@pytest.mark.slow
 def test_no_id_image_or_specification_comes_twice(rows):
     assert len({row["id"] for row in rows}) == len({picture(row).tobytes() for row in rows}) == 175
     assert len(release_digests()) == 250

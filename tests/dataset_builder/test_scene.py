@@ -4,6 +4,7 @@ import itertools
 import random
 
 import numpy as np
+import pytest
 
 from dataset_builder.categories import scene
 from dataset_builder.categories.scene import objects
@@ -24,6 +25,7 @@ def shares_in_view(spec):
     ]
 
 
+@pytest.mark.slow
 def test_every_drawing_has_a_part_and_takes_its_colours():
     cast = {role.name for setting in SETTINGS.values() for role in setting.cast}
     assert cast | set(LONE_SHAPES) == objects.things().keys()
@@ -34,6 +36,7 @@ def test_every_drawing_has_a_part_and_takes_its_colours():
         assert (pixels == (0x17, 0x90, 0x8E, 255)).all(axis=2).sum() > 300, name
 
 
+@pytest.mark.slow
 def test_hard_scenes_overlap_but_hide_little():
     for spec in every_kind(scene)[len(scene.KINDS["easy"]) :]:
         assert 0.68 < min(shares_in_view(spec)) < 0.97, spec["kind"]
@@ -48,6 +51,7 @@ def test_things_stand_on_the_ground_and_the_nearer_is_larger_and_in_front():
             assert back["name"] != front["name"] or back["height"] <= front["height"]
 
 
+@pytest.mark.slow
 def test_a_lone_object_moves_to_another_corner():
     def corners(spec):
         pixels = np.asarray(scene.draw(spec), int)

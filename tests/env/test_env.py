@@ -185,6 +185,7 @@ def test_an_episode_that_ends_before_the_callers_move_raises(pictures):
         env.reset()
 
 
+@pytest.mark.slow
 def test_environments_share_players_judge_and_limits(make):
     class Generator:
         busy, overlaps = threading.Lock(), 0

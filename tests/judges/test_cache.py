@@ -170,6 +170,7 @@ def test_a_parallel_judge_scores_targets_at_the_same_time(tmp_path, monkeypatch)
     assert (len(records(tmp_path)), loaders) == (7, {threading.current_thread()})
 
 
+@pytest.mark.slow
 def test_similarity_reads_the_cache_once_however_many_pairs_there_are(monkeypatch):
     images, reads, read = [load(red) for red in range(100)], [], VerdictLog.read
     monkeypatch.setattr(VerdictLog, "read", lambda log: reads.append(log) or read(log))

@@ -83,6 +83,7 @@ def test_the_scale_falls_strictly_from_100_and_never_reaches_0():
 
 
 @pytest.mark.parametrize("name", ["ssim", "lpips", "siglip"])
+@pytest.mark.models
 def test_identical_is_100_a_blur_is_between_and_blank_and_noise_are_near_0(name, request):
     blurred, white = bars().filter(ImageFilter.GaussianBlur(1)), Image.new("RGB", (9, 9), "white")
     judge = request.getfixturevalue(name)
@@ -92,6 +93,7 @@ def test_identical_is_100_a_blur_is_between_and_blank_and_noise_are_near_0(name,
 
 
 @pytest.mark.parametrize("name", ["ssim", "lpips", "siglip", "clip"])
+@pytest.mark.models
 def test_the_far_end_of_a_wide_image_is_seen(name, request):
     wide = Image.new("RGB", (512, 40), "white")
     marked = wide.copy()
@@ -141,6 +143,7 @@ def test_lpips_says_what_to_do_when_its_backbone_cannot_be_downloaded(monkeypatc
         scores(get_judge("lpips"), bars(), bars())
 
 
+@pytest.mark.models
 def test_lpips_refuses_a_file_that_is_not_alexnet(tmp_path):
     path = tmp_path / "weights.pth"
     with pytest.raises(InputError, match="There is no file"):

@@ -14,6 +14,7 @@ def shipped():
 
 
 @pytest.mark.parametrize("disguise", DISGUISES)
+@pytest.mark.slow
 def test_a_photographs_texture_is_found_under_a_disguise(shipped, disguise):
     [photo] = shipped["photo-test-06"].load_images()
     assert Original(photo).evidence_in(load_image(DISGUISES[disguise](photo)))

@@ -26,6 +26,7 @@ def test_an_empty_export_explains_itself(command, tmp_path):
     assert "Nothing is ranked yet" in (tmp_path / "site" / "index.html").read_text()
 
 
+@pytest.mark.slow
 def test_exporting_again_removes_a_hidden_entry_and_spares_other_files(
     board, maker, command, tmp_path
 ):

@@ -26,12 +26,14 @@ def vote(board, user, right=True):
     return trial and trial.pair
 
 
+@pytest.mark.slow
 def test_nobody_is_shown_their_own_entry_or_a_pair_twice(board, ids):
     seen = [pair for pair in iter(lambda: vote(board, " ANN "), None) if pair.kind != "check"]
     assert {r.system for pair in seen for r in (pair.a, pair.b)} == {ids["bob"], ids["cy"]}
     assert len({frozenset((pair.a.image, pair.b.image)) for pair in seen}) == len(seen) >= 4
 
 
+@pytest.mark.slow
 def test_a_pair_may_be_answered_under_a_new_name_but_not_by_its_submitter(board, ids):
     trial = votes.next_trial(board, "guest")
     with pytest.raises(votes.NotCounted, match="your own"):
@@ -40,6 +42,7 @@ def test_a_pair_may_be_answered_under_a_new_name_but_not_by_its_submitter(board,
     assert len(votes.votes_by(board, "dee")) == 1
 
 
+@pytest.mark.slow
 def test_a_voter_who_fails_the_attention_checks_is_excluded(board, ids, command, tmp_path):
     for user, right in (("dee", True), ("eve", False)):
         kinds = [vote(board, user, right).kind for _ in range(4)]
@@ -56,6 +59,7 @@ def test_a_voter_who_fails_the_attention_checks_is_excluded(board, ids, command,
 
 
 @pytest.mark.filterwarnings("ignore:board has no triplets")
+@pytest.mark.slow
 def test_votes_are_a_preference_source_that_keeps_their_sides(board, ids, command, tmp_path):
     trial = replace(votes.next_trial(board, "dee"), left="b")
     pair, winner = trial.pair, trial.pair.b.image
@@ -74,6 +78,7 @@ def test_votes_are_a_preference_source_that_keeps_their_sides(board, ids, comman
     assert '"dee"' not in (tmp_path / "study" / "votes.jsonl").read_text()
 
 
+@pytest.mark.slow
 def test_votes_on_a_hidden_entry_are_left_out(board, ids, command, tmp_path):
     trial = votes.next_trial(board, "dee")
     votes.cast(board, trial, "dee", "left")
@@ -81,6 +86,7 @@ def test_votes_on_a_hidden_entry_are_left_out(board, ids, command, tmp_path):
     assert command("votes", "--out", tmp_path / "study").exit_code == 2
 
 
+@pytest.mark.slow
 def test_a_space_limits_each_accounts_votes(board, ids, monkeypatch):
     monkeypatch.setattr(limits, "VOTES", limits.Limit("votes", 1, hours=1))
     space = Board(board.store.path, on_space=True, targets=board.targets)

@@ -8,6 +8,8 @@ import irg_bench
 from irg_bench.targets import load_targets
 from tests.conftest import ROOT
 
+pytestmark = pytest.mark.models
+
 
 @pytest.fixture(autouse=True)
 def in_scratch(tmp_path, monkeypatch):

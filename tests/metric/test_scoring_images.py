@@ -28,6 +28,7 @@ def moody(request):
     return Reply(stop="refusal") if toys.turn_of(request) > mood else toys.describe(request)
 
 
+@pytest.mark.slow
 def test_shuffled_unbalanced_input_gives_the_figures_of_irg_score(metric, irg, tmp_path):
     toys.target_folder(tmp_path, {"cats": 7, "dogs": 3, "eels": 1})
     run = toys.play(tmp_path, moody, max_turns=3, progress=False)

@@ -11,6 +11,7 @@ from tests.servers.providers import GEMINI, GEMINI_DRAW, RED, asking
 BLUE = Image.new("RGB", (8, 8), "blue")
 
 
+@pytest.mark.slow
 def test_options_reach_the_generation_config():
     options = 'temperature=0,thinking_budget=0,extra_body={"generationConfig":{"topK":3}}'
     with GEMINI.playing(options=options) as (player, server):

@@ -38,6 +38,7 @@ def failure(player, request):
 
 
 @each(*CHAT, *DRAW)
+@pytest.mark.slow
 def test_transient_errors_ask_for_another_try_after_exactly_one_attempt(provider):
     page = {"Content-Type": "text/html"}
     faults = [

@@ -122,6 +122,7 @@ def test_images_leave_as_upright_rgb_on_white(provider):
     assert (second.mode, second.getpixel((0, 0))) == ("RGB", (255, 255, 255))
 
 
+@pytest.mark.slow
 def test_a_request_is_measured_as_encoded_and_older_images_shrink_to_fit():
     # 16.5 MB of pixels would fit the limit of 20 MB; their base64 does not.
     images = [noise(0), *[noise(1)] * 20]

@@ -65,6 +65,7 @@ def test_a_drawer_and_its_editor_keep_their_own_automatic_providers(monkeypatch)
 
 
 @pytest.mark.parametrize("ending", ["succeeded", "processing", "failed"])
+@pytest.mark.slow
 def test_a_slow_replicate_job_is_waited_for_and_never_started_again(ending, monkeypatch):
     monkeypatch.setattr("irg_bench.players.hosted.inference._POLL_SECONDS", 0.01)
     job = {"status": "starting", "output": None, "urls": {"get": f"{FILES}/v1/predictions/7"}}
@@ -175,6 +176,7 @@ def test_a_job_that_crashes_is_tried_again(name):
         player(HUB_DRAW.request)
 
 
+@pytest.mark.slow
 def test_a_queue_that_never_ends_times_out():
     with HUB_DRAW.playing(in_turn(queued("/job")), "timeout=0.5", EDIT_MODEL) as (player, server):
         server.results["/job/status"] = Answer(200, {"status": "IN_QUEUE"})

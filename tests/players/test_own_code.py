@@ -171,6 +171,7 @@ def test_a_new_version_of_a_methods_object_refuses_to_resume(tmp_path):
         toys.play(tmp_path, Model().describe)
 
 
+@pytest.mark.slow
 def test_another_librarys_connection_error_is_retried(tmp_path):
     import requests
 

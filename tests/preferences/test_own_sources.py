@@ -108,6 +108,7 @@ def test_a_copy_in_another_source_and_encoding_is_the_same_image(tmp_path):
     assert sum(t.split == "test" for t in together) == 6
 
 
+@pytest.mark.slow
 def test_votes_from_a_study_are_split_by_target(tmp_path):
     runs = [make_run(tmp_path / "careful", (8, 2)), make_run(tmp_path / "sloppy", (16, 12))]
     study = ensure_study(runs)

@@ -17,6 +17,8 @@ from irg_bench.images import load_image
 from tests.preferences.voters import leaked
 from tests.servers.static import serving
 
+pytestmark = pytest.mark.slow
+
 COMMIT = "e5fccab94462f8b245e29818a31e83253369db6e"
 DOWNLOAD = f"/mlagunas/material-appearance-similarity/archive/{COMMIT}.tar.gz"
 

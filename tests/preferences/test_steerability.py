@@ -64,6 +64,7 @@ def test_dead_links_are_counted_and_only_they_are_tried_again(tmp_path):
     assert not any(t.republish for t in triplets)
 
 
+@pytest.mark.slow
 def test_a_judge_is_checked_by_name_and_no_rater_is_stored(irg, cache, monkeypatch):
     pages = pictures(8)
     with serving(pages) as (url, _):

@@ -95,6 +95,7 @@ def failing(route, status, times=None):
     return lambda request: request.route == route and next(left, None)
 
 
+@pytest.mark.slow
 def test_what_was_confirmed_is_there_after_a_restart(hub, start, archive):
     space = start()
     with ThreadPoolExecutor(6) as pool:

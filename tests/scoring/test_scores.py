@@ -114,6 +114,7 @@ def test_the_order_of_episodes_changes_no_figure():
 
 
 @pytest.mark.parametrize("sizes", [[5] * 7, [2] * 7, [5], [1] * 7, [1, 3, 12]], ids=str)
+@pytest.mark.slow
 def test_intervals_cover_the_truth_on_few_episodes(sizes):
     rng, trials = np.random.default_rng(0), 200
     covered = 0
@@ -133,6 +134,7 @@ def test_similarity_agrees_with_the_runs_scores(tmp_path):
     assert run.score("ssim")["score"] == pytest.approx((scores[1] + scores[3]) / 2)
 
 
+@pytest.mark.models
 def test_similarity_takes_any_kind_of_image_and_gives_a_copy_100(tmp_path):
     image = toys.picture(1, (200, 120))
     image.save(path := tmp_path / "a.png")

@@ -184,6 +184,7 @@ def test_a_faulty_dataset_is_refused_with_the_cause(tmp_path, files, message):
         load_targets(write_files(tmp_path, files))
 
 
+@pytest.mark.slow
 def test_a_large_parquet_file_is_not_kept_in_memory(tmp_path):
     images = [{"bytes": swatch(n) + os.urandom(400_000), "path": None} for n in range(100)]
     write_files(tmp_path, {"big.parquet": parquet(id=list(range(100)), image=images)})
@@ -231,6 +232,7 @@ def test_a_hub_dataset_cannot_name_files_on_this_computer(tmp_path, hub, monkeyp
                 load_targets(hub(files))
 
 
+@pytest.mark.slow
 def test_the_release_loads_without_datasets_and_hashes_as_load_dataset_reads_it(tmp_path):
     from irg_bench import dataset_path
 

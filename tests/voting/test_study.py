@@ -16,6 +16,7 @@ from tests.voting.studies import make_run, picture, rate, served
 VERSION_1 = Path(__file__).parent / "study_v1"
 
 
+@pytest.mark.slow
 def test_the_same_runs_resume_their_study_in_any_order_and_after_a_move(runs, tmp_path):
     study = ensure_study(runs)
     rate(Booth(study), "ann", most=1)

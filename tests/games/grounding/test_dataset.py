@@ -35,6 +35,7 @@ def test_the_release_has_the_papers_shapes_of_round():
         }
 
 
+@pytest.mark.slow
 def test_each_description_fits_its_target_alone_and_each_hint_is_the_most_shared():
     for target, spec in specs():
         context, candidates = contexts()[target.category], spec["candidates"]

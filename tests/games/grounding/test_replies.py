@@ -141,6 +141,7 @@ CHOICES = st.builds(Selection, NUMBERS, NUMBERS, st.none() | st.integers(0, 100)
 @given(
     st.text(), st.lists(CHOICES, max_size=4, unique=True), st.sampled_from([None, 2]), st.booleans()
 )
+@pytest.mark.slow
 def test_any_well_formed_reply_reads_back_exactly(utterance, chosen, indent, escaped):
     move = Move(utterance.strip() + "?", tuple(chosen))
     text = json.dumps(json.loads(move.to_json()), indent=indent, ensure_ascii=escaped)
@@ -151,6 +152,7 @@ PIECES = [*"{}[]:,\"'\\ \n?.%#7", "candidate", "target", "utterance", "confidenc
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join) | st.text())
+@pytest.mark.slow
 def test_whatever_is_read_can_be_logged(text):
     json.dumps(json.loads(read_move(text, 1).to_json().encode()), allow_nan=False)
 

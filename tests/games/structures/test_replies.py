@@ -267,6 +267,7 @@ def test_huge_and_deep_replies_are_refused_in_few_words(unit, size):
 
 
 @given(st.lists(moves, min_size=1, max_size=6), st.booleans(), st.sampled_from([str.upper, str]))
+@pytest.mark.slow
 def test_moves_survive_being_written_down(made, as_json, case):
     text = json.dumps([m.as_json() for m in made]) if as_json else "\n".join(map(str, made))
     assert read_answer(case(f"Here:\n```\n{text}\n```\nAll set.")).moves == tuple(made)
@@ -288,6 +289,7 @@ BITS = [
 
 
 @given(st.lists(st.sampled_from(BITS), max_size=40).map("".join) | st.text())
+@pytest.mark.slow
 def test_any_text_is_read_or_refused(text):
     try:
         assert isinstance(read_answer(text), Answer)
