@@ -1,6 +1,7 @@
 import contextlib
 import io
 import os
+import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,7 +37,8 @@ def pytest_ignore_collect(collection_path, config):
     """`make quick` does not import files that are marked as a whole, since they load torch."""
     is_quick = config.option.markexpr == "not (models or browser or slow)"
     if is_quick and collection_path.match("test_*.py"):
-        return "\npytestmark = " in collection_path.read_text(encoding="utf-8") or None
+        marked = r"^pytestmark = \[?\s*pytest\.mark\.(models|browser|slow)"
+        return bool(re.search(marked, collection_path.read_text(encoding="utf-8"), re.M)) or None
     return None
 
 

@@ -123,6 +123,7 @@ def test_a_wrong_destination_is_explained(hub, to, words):
         (Hang(0), 1, "did not confirm"),
     ],
 )
+@pytest.mark.slow
 def test_anything_but_a_confirmation_is_a_failure(submit, answer, status, words):
     with ScriptedBoard(lambda call: answer) as board:
         result = submit(board.url)

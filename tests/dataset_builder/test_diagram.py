@@ -39,6 +39,7 @@ def test_nodes_stay_in_the_picture_apart_and_off_other_nodes_edges():
                 assert not shapes[id_].contains_points(route).any()
 
 
+@pytest.mark.slow
 def test_a_node_on_another_nodes_edge_is_refused():
     spec = copy.deepcopy(diagrams("flow chart with a loop")[0])
     assert layout.settle(spec)

@@ -45,6 +45,7 @@ def test_printed_angles_are_the_drawn_ones():
         assert said == pytest.approx(drawn, abs=0.03)
 
 
+@pytest.mark.slow
 def test_printed_lengths_share_one_scale():
     for spec, at in figures():
         scales = [

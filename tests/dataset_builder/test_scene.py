@@ -42,6 +42,7 @@ def test_hard_scenes_overlap_but_hide_little():
         assert 0.68 < min(shares_in_view(spec)) < 0.97, spec["kind"]
 
 
+@pytest.mark.slow
 def test_things_stand_on_the_ground_and_the_nearer_is_larger_and_in_front():
     for spec in every_kind(scene):
         standing = [item for item in spec["objects"] if not item["aloft"]]

@@ -14,6 +14,8 @@ from irg_bench.judges.standard.scale import to_score
 from tests.conftest import missing
 from tests.judges import alexnet
 
+pytestmark = pytest.mark.models
+
 
 def bars(heights=(60, 150, 100), side=224):
     image = Image.new("RGB", (224, 224), "white")
@@ -83,7 +85,6 @@ def test_the_scale_falls_strictly_from_100_and_never_reaches_0():
 
 
 @pytest.mark.parametrize("name", ["ssim", "lpips", "siglip"])
-@pytest.mark.models
 def test_identical_is_100_a_blur_is_between_and_blank_and_noise_are_near_0(name, request):
     blurred, white = bars().filter(ImageFilter.GaussianBlur(1)), Image.new("RGB", (9, 9), "white")
     judge = request.getfixturevalue(name)
@@ -93,7 +94,6 @@ def test_identical_is_100_a_blur_is_between_and_blank_and_noise_are_near_0(name,
 
 
 @pytest.mark.parametrize("name", ["ssim", "lpips", "siglip", "clip"])
-@pytest.mark.models
 def test_the_far_end_of_a_wide_image_is_seen(name, request):
     wide = Image.new("RGB", (512, 40), "white")
     marked = wide.copy()
@@ -143,7 +143,6 @@ def test_lpips_says_what_to_do_when_its_backbone_cannot_be_downloaded(monkeypatc
         scores(get_judge("lpips"), bars(), bars())
 
 
-@pytest.mark.models
 def test_lpips_refuses_a_file_that_is_not_alexnet(tmp_path):
     path = tmp_path / "weights.pth"
     with pytest.raises(InputError, match="There is no file"):

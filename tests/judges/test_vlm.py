@@ -116,6 +116,7 @@ def test_a_valid_verdict_is_read_and_kept_as_it_came(reply, score):
     ],
     ids=lambda reply: reply[-30:],
 )
+@pytest.mark.slow
 def test_a_malformed_or_out_of_range_verdict_is_unscored_with_its_words(reply):
     verdict = verdict_on(reply)
     assert (verdict.score, verdict.raw) == (None, reply)

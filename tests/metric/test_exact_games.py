@@ -4,6 +4,8 @@ from datasets import load_dataset
 import irg_bench
 from tests import exact_toys
 
+pytestmark = pytest.mark.slow
+
 
 def rows(config, count):
     return load_dataset(irg_bench.dataset_path(), config, split="dev").select(range(count))

@@ -10,7 +10,10 @@ from irg_bench import InputError
 from tests import toys
 from tests.players import tiny_models, tiny_pipelines
 
-pytestmark = pytest.mark.filterwarnings("ignore:__array__ implementation")  # in a scheduler
+pytestmark = [
+    pytest.mark.models,
+    pytest.mark.filterwarnings("ignore:__array__ implementation"),  # in a scheduler
+]
 
 
 @pytest.fixture
@@ -27,6 +30,7 @@ def turns(run):
     return [(turn.messages, turn.image) for episode in run.episodes for turn in episode.turns]
 
 
+@pytest.mark.slow
 def test_a_model_a_pair_and_a_pipeline_describe_as_their_checkpoint_does(play, tmp_path):
     folder = tiny_models.save(tmp_path / "vlm", tiny_models.idefics())
     pipeline = transformers.pipeline("image-text-to-text", str(folder))
@@ -40,6 +44,7 @@ def test_a_model_a_pair_and_a_pipeline_describe_as_their_checkpoint_does(play, t
     assert str(tmp_path) not in manifest
 
 
+@pytest.mark.slow
 def test_a_model_in_training_is_handed_back_as_it_was_and_changed_weights_do_not_resume(play):
     model, processor = tiny_models.idefics()
     lora = LoraConfig(target_modules=["v_proj"], init_lora_weights=False, lora_dropout=0.9)
@@ -61,6 +66,7 @@ def test_a_model_in_training_is_handed_back_as_it_was_and_changed_weights_do_not
         play((model, processor), out="kept")
 
 
+@pytest.mark.slow
 def test_a_diffusers_pipeline_draws_as_its_checkpoint_does(play, metric, tmp_path):
     folder = tiny_pipelines.save("sd", tmp_path)
     pipeline = diffusers.DiffusionPipeline.from_pretrained(folder)

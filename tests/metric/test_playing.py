@@ -9,11 +9,12 @@ import irg_bench
 from irg_bench import InputError
 from tests import toys
 
+pytestmark = pytest.mark.slow
+
 PLAYERS = {"describer": toys.describe, "generator": toys.draw, "max_turns": 2, "progress": False}
 PICTURES = [toys.picture(seed) for seed in range(5)]
 
 
-@pytest.mark.slow
 def test_playing_keeps_a_run_folder_and_scores_in_the_references_order(metric, irg, tmp_path):
     given = {"references": PICTURES, "categories": list("xyxxx"), "out": tmp_path / "run"}
     result = metric.compute(**given, **PLAYERS)
@@ -31,7 +32,6 @@ def test_playing_keeps_a_run_folder_and_scores_in_the_references_order(metric, i
     assert len(toys.lines(run.path, "call")) == calls == 20
 
 
-@pytest.mark.slow
 def test_a_split_from_load_dataset_is_the_split_that_irg_run_plays(metric, tmp_path):
     dev = datasets.load_dataset(
         irg_bench.dataset_path(), "targets", split="dev", cache_dir=tmp_path / "cache"
@@ -45,7 +45,6 @@ def test_a_split_from_load_dataset_is_the_split_that_irg_run_plays(metric, tmp_p
     assert [item["id"] for item in rows["items"]] == [dev[0]["id"]]
 
 
-@pytest.mark.slow
 def test_the_frontier_track_is_played_with_its_own_targets_and_settings(metric, tmp_path):
     options = {"describer": "reference", "generator": "blank", "split": "dev", "limit": 2}
     result = metric.compute(track="frontier", out=tmp_path / "run", **options)

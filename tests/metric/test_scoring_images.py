@@ -14,6 +14,8 @@ from irg_bench.players.specs import Spec
 from tests import toys
 from tests.conftest import ROOT
 
+pytestmark = pytest.mark.slow
+
 A, B, C = (toys.picture(seed) for seed in "abc")
 ABOUT_THE_RUN = {"players", "protocol", "dataset", "seed", "usage"}
 
@@ -28,7 +30,6 @@ def moody(request):
     return Reply(stop="refusal") if toys.turn_of(request) > mood else toys.describe(request)
 
 
-@pytest.mark.slow
 def test_shuffled_unbalanced_input_gives_the_figures_of_irg_score(metric, irg, tmp_path):
     toys.target_folder(tmp_path, {"cats": 7, "dogs": 3, "eels": 1})
     run = toys.play(tmp_path, moody, max_turns=3, progress=False)

@@ -122,6 +122,7 @@ def outcome():
     ("service", "status", "code", "message", "meaning"),
     [(service, *case) for service, cases in CASES.items() for case in cases],
 )
+@pytest.mark.slow
 def test_what_an_error_counts_as(outcome, service, status, code, message, meaning):
     found = outcome(status, {"code": code, "message": message})
     if isinstance(found, StopRun):

@@ -97,6 +97,7 @@ def load(tmp_path, monkeypatch):
         ("begin", "open"),
     ],
 )
+@pytest.mark.slow
 def test_an_edit_to_anything_that_the_code_uses_changes_the_version(load, old, new):
     assert version_of(load()) != version_of(load(old, new))
 

@@ -76,6 +76,7 @@ def test_a_reply_that_hangs_or_trickles_times_out_and_may_be_billed(provider, sl
 
 
 @each(*CHAT, *DRAW)
+@pytest.mark.slow
 def test_an_empty_account_or_a_daily_quota_stops_the_run_without_a_retry(provider):
     with provider.serving(in_turn(Fault("quota"), Fault("daily"))) as server:
         player = make_player(provider.spec(server, "retry.wait=0"), provider.kind)
@@ -228,6 +229,7 @@ def test_an_option_that_the_service_rejects_stops_the_run(provider):
 
 
 @each(*CHAT, *DRAW)
+@pytest.mark.slow
 def test_a_key_goes_to_a_base_url_only_if_the_spec_names_it(provider, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_AUTH_TOKEN", KEY)
     with provider.serving() as server:
@@ -260,6 +262,7 @@ USAGE = {"usage": {"prompt_tokens": 100, "completion_tokens": 30}}
         (OPENAI_DRAW, Say(image=b"junk")),
     ],
 )
+@pytest.mark.slow
 def test_whatever_is_billed_reaches_the_caller_as_usage(provider, answer):
     with provider.playing(in_turn(answer)) as (player, _):
         try:

@@ -43,6 +43,7 @@ def noise(seed):
 
 
 @each(*CHAT)
+@pytest.mark.slow
 def test_a_reply_keeps_its_raw_text_with_reasoning_and_usage_apart(provider):
     said = Say("<think>hm</think> A red 正方形.", reasoning="It looks red.")
     with provider.playing(in_turn(said)) as (player, server):
@@ -140,6 +141,7 @@ def test_an_image_that_jpeg_would_enlarge_stays_lossless():
 
 
 @each(*CHAT)
+@pytest.mark.slow
 def test_many_threads_call_at_once_and_reuse_their_connections(provider):
     together = threading.Barrier(12, timeout=30)
 
@@ -192,6 +194,7 @@ def test_an_edit_uploads_the_previous_rendering_and_says_why_it_asks_again(provi
 
 @each(*DRAW)
 @pytest.mark.parametrize("size", [(299, 512), (512, 256)])
+@pytest.mark.slow
 def test_a_target_that_is_not_square_is_drawn_in_about_its_proportions(provider, size):
     with provider.playing() as (player, _):
         image = player(DrawRequest(prompt="A map.", size=size)).image

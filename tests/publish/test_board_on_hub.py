@@ -22,6 +22,8 @@ from leaderboard.store import NotStored, Record
 from tests.archive.drafts import Draft, says
 from tests.toys import target_folder, wait_until
 
+pytestmark = pytest.mark.slow
+
 STORE, INBOX = "lab/store", "lab/submissions"
 
 
@@ -95,7 +97,6 @@ def failing(route, status, times=None):
     return lambda request: request.route == route and next(left, None)
 
 
-@pytest.mark.slow
 def test_what_was_confirmed_is_there_after_a_restart(hub, start, archive):
     space = start()
     with ThreadPoolExecutor(6) as pool:

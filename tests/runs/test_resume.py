@@ -83,6 +83,7 @@ def test_concurrency_and_the_choice_of_other_targets_do_not_change_an_episode(tm
         ({"generator": "blank"}, "generator was python:draw, is now blank"),
     ],
 )
+@pytest.mark.slow
 def test_a_changed_setting_is_refused_by_name_and_nothing_is_touched(tmp_path, change, message):
     run = toys.play(tmp_path)
     before = {file: file.read_bytes() for file in run.path.rglob("*.json*")}

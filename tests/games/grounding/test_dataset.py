@@ -93,6 +93,7 @@ def test_the_builder_makes_the_shipped_rounds_and_a_seed_makes_others():
 
 
 @pytest.mark.parametrize(("name", "module"), [("baskets", baskets), ("dogs", dogs)])
+@pytest.mark.slow
 def test_every_attribute_changes_hundreds_of_pixels(name, module):
     def pixels(values):
         file = io.BytesIO(rows._png(module.draw(values, None)))

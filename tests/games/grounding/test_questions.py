@@ -50,6 +50,7 @@ def test_no_answer_is_false_and_plain_questions_are_answered(name):
 
 
 @pytest.mark.parametrize("name", NAMES)
+@pytest.mark.slow
 def test_a_free_reply_agrees_with_the_one_word_answer_and_may_be_passed_on(name):
     for line, _ in lines(name):
         question = line.removeprefix("~ ")

@@ -23,6 +23,7 @@ def last_turn(*messages):
 
 
 @pytest.mark.parametrize("name", DIALOGUES)
+@pytest.mark.slow
 def test_the_robot_builds_what_the_programmer_means(name):
     expected, messages = DIALOGUES[name]
     assert last_turn(*messages).board == board(expected)

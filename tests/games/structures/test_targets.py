@@ -57,6 +57,7 @@ def test_the_builder_makes_the_release():
     assert len({*release["test"], *release["dev"]}) == 200
 
 
+@pytest.mark.slow
 def test_a_seeded_set_shares_nothing_with_the_release_even_by_chance(monkeypatch):
     release = {*structures.boards(None)["test"], *structures.boards(None)["dev"]}
     monkeypatch.setattr(structures, "PER_SIZE", {"dev": 2})
