@@ -173,20 +173,31 @@ def _jobs(
         except InputError as error:
             return error
 
-    def job(images: dict[str, Image | InputError]) -> dict[Pair, Verdict]:
-        found = {n: Verdict(None, str(i)) for n, i in images.items() if isinstance(i, InputError)}
-        if good := {n: image for n, image in images.items() if isinstance(image, Image)}:
-            assert isinstance(target, Image)
-            found.update(zip(good, ask_judge(judge, target, list(good.values())), strict=True))
-        images.clear()
-        return {(target_hash, name): verdict for name, verdict in found.items()}
-
     target = loaded(target_hash)
     for start in range(0, len(hashes), BATCH_SIZE):
-        names = hashes[start : start + BATCH_SIZE]
-        yield functools.partial(
-            job, {name: loaded(name) if isinstance(target, Image) else target for name in names}
-        )
+        pairs = [(target_hash, name) for name in hashes[start : start + BATCH_SIZE]]
+        if isinstance(target, InputError):
+            yield functools.partial(_unscored, pairs, target)
+        else:
+            yield functools.partial(_judge_batch, judge, target, {p: loaded(p[1]) for p in pairs})
+
+
+def _unscored(pairs: Sequence[Pair], error: InputError) -> dict[Pair, Verdict]:
+    return dict.fromkeys(pairs, Verdict(None, str(error)))
+
+
+def _judge_batch(
+    judge: Judge, target: Image, renderings: dict[Pair, Image | InputError]
+) -> dict[Pair, Verdict]:
+    verdicts = {
+        pair: Verdict(None, str(error))
+        for pair, error in renderings.items()
+        if isinstance(error, InputError)
+    }
+    if images := {pair: image for pair, image in renderings.items() if isinstance(image, Image)}:
+        verdicts.update(zip(images, ask_judge(judge, target, list(images.values())), strict=True))
+    renderings.clear()  # Frees the images before the next batch is loaded.
+    return verdicts
 
 
 def _finished(jobs: Iterator[_Job], at_once: int) -> Iterator[dict[Pair, Verdict]]:

@@ -39,11 +39,13 @@ def cite_line(
         ]
     else:
         parts.append("images made elsewhere")
-    version = f" ({judge['version']})" * (judge["version"] != judge["name"])
+    version = "" if judge["version"] == judge["name"] else f" ({judge['version']})"
     size = max((m.dataset.size for m in manifests), default=episodes)
-    count = f"{episodes}{f' of {size}' * (episodes < size)} episode{'s' * (size != 1)}"
-    provisional = f", {unscored} unscored (provisional)" * bool(unscored)
-    return "; ".join([*parts, f"judge {judge['name']}{version}", count + provisional])
+    count = f"{episodes} of {size}" if episodes < size else str(episodes)
+    count += " episode" if size == 1 else " episodes"
+    if unscored:
+        count += f", {unscored} unscored (provisional)"
+    return "; ".join([*parts, f"judge {judge['name']}{version}", count])
 
 
 def is_shipped(game: Game[Any], dataset: Dataset) -> bool:
