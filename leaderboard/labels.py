@@ -6,10 +6,9 @@ from collections.abc import Sequence
 
 from irg_bench.games.registry import get_game
 from irg_bench.report.formatting import NONE, judge_label, number, provisional_notice, span
+from irg_bench.targets.sources import RELEASE_NAME
 from leaderboard.ranking import RankedTable, Row, Standings
 from leaderboard.records import Conditions, Entry, JudgeLabel, Rerun
-
-SHIPPED = "irg-bench"
 
 
 def judge(label: JudgeLabel) -> str:
@@ -32,7 +31,7 @@ def table_name(given: Conditions) -> str:
     parts = [given.game.capitalize()]
     if len(game.tracks) > 1:
         parts.append(f"{given.on_track.name} track")
-    if given.dataset != SHIPPED:
+    if given.dataset != RELEASE_NAME:
         parts.append(f"on {given.dataset}")
     parts += [f"{name} {given.settings[name]}" for name in game.ranking.table_settings]
     parts += _partners(given, 80)

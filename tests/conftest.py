@@ -72,6 +72,15 @@ def browser():
         chromium.close()
 
 
+@pytest.fixture
+def page(browser):
+    with browser.new_context() as context:
+        page, errors = context.new_page(), []
+        page.on("pageerror", lambda error: errors.append(error))
+        yield page
+        assert errors == []
+
+
 @dataclass
 class Result:
     exit_code: int

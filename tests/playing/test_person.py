@@ -23,15 +23,6 @@ from tests.voting.studies import fetch, post
 MARKUP = "<img src=x onerror=alert(1)> a red barn"
 
 
-@pytest.fixture
-def page(browser):
-    with browser.new_context() as context:
-        page, errors = context.new_page(), []
-        page.on("pageerror", lambda error: errors.append(error))
-        yield page
-        assert errors == []
-
-
 @contextlib.contextmanager
 def playing(*arguments):
     with subprocess.Popen(

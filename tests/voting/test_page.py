@@ -14,15 +14,6 @@ pytestmark = pytest.mark.browser
 KEYS = {"left": "ArrowLeft", "right": "ArrowRight"}
 
 
-@pytest.fixture
-def page(browser):
-    with browser.new_context() as context:
-        page, errors = context.new_page(), []
-        page.on("pageerror", lambda error: errors.append(error))
-        yield page
-        assert errors == []
-
-
 def join(page, link, name="Ann"):
     page.goto(link)
     page.get_by_label("Pseudonym").fill(name)
