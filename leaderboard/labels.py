@@ -41,6 +41,12 @@ def table_name(given: Conditions) -> str:
     return ", ".join(parts)
 
 
+def table_about(given: Conditions) -> str:
+    """A sentence on the game and its score, and one on the track if these are its targets."""
+    about = get_game(given.game).presentation.about
+    return f"{about} {given.on_track.about}" if given.dataset == RELEASE_NAME else about
+
+
 def table_title(table: RankedTable, standings: Standings) -> str:
     """Its name, and as much more as tells it from the board's other tables."""
     name = table_name(table.conditions)

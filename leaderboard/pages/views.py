@@ -36,7 +36,7 @@ _environment.globals.update(
     number=figures.number,
     span=figures.span,
     outcomes=figures.outcomes,
-    wording=labels,
+    labels=labels,
     limits=limits,
     game_of=lambda conditions: get_game(conditions.game),
     measures=figures.measures,
