@@ -15,8 +15,6 @@ from irg_bench.targets.target import TargetSet
 Source: TypeAlias = TargetSet | str | None
 
 _RANKED_SPLIT = "test"
-#: The shipped release never changes, so all boards of a process share it.
-_SHIPPED: dict[object, TargetSet] = {}
 
 
 @dataclass(frozen=True)
@@ -66,12 +64,11 @@ class KnownTargets:
         """The source's test split and the stated one. If it has neither, its default."""
         if isinstance(source, TargetSet):
             return [source]
-        loaded = self._loaded if source else _SHIPPED
 
         def load(name: str | None) -> TargetSet:
-            if (key := (source, game.name, track.name, name)) not in loaded:
-                loaded[key] = game.load_targets(source, name, track)
-            return loaded[key]
+            if (key := (source, game.name, track.name, name)) not in self._loaded:
+                self._loaded[key] = game.load_targets(source, name, track)
+            return self._loaded[key]
 
         found = []
         for name in dict.fromkeys([_RANKED_SPLIT, split.lower()]):

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Self
 
 from irg_bench.env.rollout import Rollout, score_of
-from irg_bench.env.setup import load_split, make_setup
+from irg_bench.env.setup import make_setup
 from irg_bench.env.shared import EnvError
 from irg_bench.env.targets import FreshTargets, SplitTargets
 from irg_bench.errors import InputError, as_known, unknown
@@ -65,7 +65,7 @@ class Env:
             if id or limit is not None:
                 raise InputError("id= and limit= choose from a split. Give split= too.")
             fresh = FreshTargets(on_track.config, categories)
-        found = fresh.sample() if fresh else load_split(rules, on_track, targets, split)
+        found = fresh.sample() if fresh else rules.load_targets(targets, split, on_track)
         if split is None and found.split.lower() == "test":
             raise InputError(
                 f"{found.name} has a test split, which an environment plays only when asked to. "

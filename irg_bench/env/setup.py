@@ -1,6 +1,5 @@
 """What all the episodes of an environment have in common: rules, targets, players and judge."""
 
-import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +7,6 @@ from typing import Any
 from irg_bench.env.shared import Partner, SharedJudge, shared_gate, shared_judge, shared_partner
 from irg_bench.errors import InputError
 from irg_bench.games.game import Game, Role
-from irg_bench.games.registry import get_game
 from irg_bench.games.tracks import Track
 from irg_bench.judges import JudgeSource
 from irg_bench.players.limits import Gate, require_price
@@ -65,18 +63,6 @@ def make_setup(
     limited = max_calls is not None or max_cost is not None
     gate = shared_gate(partners.values(), max_calls, max_cost) if limited else None
     return Setup(plan, role, partners, shared_judge(judge, gate), gate)
-
-
-def load_split(game: Game[Any], track: Track, targets: Any, split: str | None) -> TargetSet:
-    if targets is None:
-        return _released(game.name, track.name, split)
-    return game.load_targets(targets, split, track)
-
-
-@functools.lru_cache(maxsize=4)
-def _released(name: str, track: str, split: str | None) -> TargetSet:
-    game = get_game(name)
-    return game.load_targets(None, split, game.track(track))
 
 
 def _role_left_out(roles: Mapping[str, Role], sources: Mapping[str, PlayerSource | None]) -> str:

@@ -19,6 +19,7 @@ from irg_bench.judges.cache import ask_judge
 from irg_bench.messages import ChatRequest, Reply, Request
 from irg_bench.players.backend import CallFailed
 from irg_bench.players.limits import Gate, Stopped
+from irg_bench.players.outages import after_empty
 from irg_bench.players.player import Player, PlayerSource
 
 T = TypeVar("T")
@@ -51,31 +52,28 @@ class Partner:
 
     def answer(self, call: Call, gate: Gate | None) -> Reply:
         """Return the reply that the game is to get. Raises `EnvError`."""
-        request, player = call.request, self._player
+        role, request, player = self._role, call.request, self._player
         if player.baseline and isinstance(request, ChatRequest):
             request = replace(request, facts=call.facts)
-        reply = self._send(request, gate)
-        if reply.is_empty and (player.spec.backend == "python" or player.backend.billing):
-            # As in a run, an empty reply counts only if the player still answers something else.
-            if self._answered is None or self._send(self._answered, gate).is_empty:
-                raise EnvError(f"The {self._role} gives only empty replies, as in an outage.")
-            reply = self._send(request, gate)
+        gate = gate or Gate(say=_log.warning)
+
+        def send(asked: Request, **why: str) -> Reply:
+            with self._slots:
+                return gate.call(role, player, asked, lambda attempt: None)
+
+        try:
+            if (reply := send(request)).is_empty and player.can_have_outage:
+                reply = after_empty(role, request, send, lambda: self._answered, player.retry, gate)
+        except CallFailed as error:
+            raise EnvError(f"The {role} failed: {error}") from error
+        except Stopped:
+            raise EnvError(gate.reason) from None
         if not reply.is_empty:
             self._answered = request
         for warning in set(reply.warnings) - self._warned:
             self._warned.add(warning)
-            _log.warning("Warning from the %s: %s", self._role, warning)
+            _log.warning("Warning from the %s: %s", role, warning)
         return reply
-
-    def _send(self, request: Request, gate: Gate | None) -> Reply:
-        gate = gate or Gate(say=_log.warning)
-        try:
-            with self._slots:
-                return gate.call(self._role, self._player, request, lambda attempt: None)
-        except CallFailed as error:
-            raise EnvError(f"The {self._role} failed: {error}") from error
-        except Stopped:
-            raise EnvError(gate.reason) from None
 
 
 class SharedJudge:

@@ -137,6 +137,11 @@ class Player:
         announce = logging.getLogger(__name__).warning
         return self.retrying(functools.partial(self.attempt, request), announce)
 
+    @property
+    def can_have_outage(self) -> bool:
+        """Whether it calls a service, as the user's own code may."""
+        return self.spec.backend == "python" or self.backend.billing is not None
+
     def retrying(
         self,
         attempt: Callable[[], Reply],

@@ -13,12 +13,13 @@ from irg_bench.io.progress import Progress
 from irg_bench.messages import Reply
 from irg_bench.players.backend import CallFailed
 from irg_bench.players.limits import Gate
+from irg_bench.players.outages import NoControl
 from irg_bench.players.player import Player
 from irg_bench.runs.calls import Caller
 from irg_bench.runs.driver import drive
 from irg_bench.runs.folder import RunFolder
 from irg_bench.runs.log import EndLine, TurnLine, read_log
-from irg_bench.runs.outages import NoControl, OutageGuard
+from irg_bench.runs.outages import OutageGuard
 from irg_bench.runs.writer import LogWriter
 
 #: After so many episodes in a row end as invalid at once, the user is warned.

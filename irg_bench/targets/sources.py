@@ -1,5 +1,6 @@
 """Telling what `--targets` names, and reading it."""
 
+import functools
 import os
 import re
 from collections import defaultdict
@@ -20,6 +21,7 @@ from irg_bench.targets.image_folders import (
     read_listed_images,
 )
 from irg_bench.targets.layouts import DATA_SUFFIXES, WHOLE, choose_split, find_layout
+from irg_bench.targets.release import dataset_path
 from irg_bench.targets.target import TargetSet
 from irg_bench.targets.tree import Tree, local_tree, suffix, unzipped
 
@@ -46,10 +48,7 @@ def load_targets(
 ) -> TargetSet:
     """The targets of one split. None is the shipped release; docs/own-targets.md has the rest."""
     if source is None:
-        from irg_bench.targets.release import dataset_path
-
-        tree = replace(local_tree(Path(dataset_path())), shown=RELEASE_NAME)
-        return _from_tree(tree, RELEASE_NAME, config, split, config)
+        return _shipped(config, split)
     if not isinstance(source, str | os.PathLike):
         return _from_memory(source, config, split)
     text, chosen = os.fspath(source), None
@@ -86,6 +85,12 @@ def load_targets(
     if suffix(text) not in _FILE_SUFFIXES:
         raise InputError(f"{path} is not an image, a table of images, a parquet or a zip file.")
     return _from_tree(tree, as_text(path.stem), config, split, chosen)
+
+
+@functools.cache
+def _shipped(config: str, split: str | None) -> TargetSet:
+    tree = replace(local_tree(Path(dataset_path())), shown=RELEASE_NAME)
+    return _from_tree(tree, RELEASE_NAME, config, split, config)
 
 
 def _exists(text: str) -> bool:

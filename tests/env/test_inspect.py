@@ -9,14 +9,17 @@ import irg_bench
 from irg_bench import ChatRequest, InputError, Message, Reply
 from irg_bench.games.game import derive_seed
 from irg_bench.images import image_hash, load_image
+from irg_bench.players.retries import Retry
+from irg_bench.targets import load_targets
 from tests import exact_toys, toys
 from tests.env.policies import pixels
+from tests.servers.openai import CHAT_MODEL, OpenAIServer
 
 inspect_ai = pytest.importorskip("inspect_ai")
 from inspect_ai.log import read_eval_log  # noqa: E402
 from inspect_ai.model import ModelOutput, ModelUsage, get_model  # noqa: E402
 
-from irg_bench.integrations import inspect_tasks  # noqa: E402
+from irg_bench.integrations import inspect_model, inspect_tasks  # noqa: E402
 
 pytestmark = pytest.mark.slow
 
@@ -139,6 +142,38 @@ def test_a_failed_generator_is_an_error_and_no_score(tmp_path):
     log = evaluate(task, lambda request: "A cat.")
     assert (log.status, log.results) == ("error", None)
     assert "The generator failed" in log.error.message
+
+
+def test_an_outage_of_inspects_model_is_an_error_and_no_score(tmp_path, monkeypatch):
+    monkeypatch.setattr(inspect_model, "_RETRY", Retry(wait=0))
+    options = {"generator": toys.draw, "targets": str(toys.target_folder(tmp_path)), "max_turns": 1}
+    replies = iter(["A cat."])
+    task = inspect_tasks.reconstruction(judge=JUDGE, **options)
+    log = evaluate(task, lambda request: next(replies, ""), max_samples=1, fail_on_error=False)
+    assert [bool(sample.scores) for sample in log.samples] == [True, False, False, False]
+    assert all("empty replies" in sample.error.message for sample in log.samples[1:])
+
+
+def test_a_model_that_is_empty_on_the_first_target_alone_scores_as_in_a_run(tmp_path):
+    options = {"generator": toys.draw, "targets": str(toys.target_folder(tmp_path)), "max_turns": 1}
+    hard = image_hash(load_targets(options["targets"]).targets[0].load_images()[0])
+
+    def player(request):
+        return "" if hard in map(image_hash, request.messages[0].images) else "A cat."
+
+    log = evaluate(inspect_tasks.reconstruction(judge=JUDGE, **options), player, max_samples=1)
+    assert [s.scores["irg_score"].answer for s in log.samples] == ["invalid", *["max_turns"] * 3]
+    run = irg_bench.play(player, out=tmp_path / "run", **options)
+    assert figures(log)["score"] == run.score(pixels)["score"]
+
+
+def test_a_paid_judge_counts_towards_the_limits(tmp_path):
+    options = {"generator": toys.draw, "targets": str(toys.target_folder(tmp_path)), "max_turns": 1}
+    with OpenAIServer(script=lambda call: '{"differences": "None.", "score": 50}') as server:
+        judge = f"vlm:openai:{CHAT_MODEL},base_url={server.url}"
+        task = inspect_tasks.reconstruction(judge=judge, limit=2, max_calls=3, **options)
+        log = evaluate(task, lambda request: "A cat.", max_samples=1)
+    assert (len(server.paid), log.results.scores[0].unscored_samples) == (1, 1)
 
 
 def test_a_sample_cut_short_by_a_limit_keeps_its_last_rendering(tmp_path):

@@ -1,0 +1,93 @@
+"""Inspect's model as a player: our messages to it, and its output as our replies."""
+
+import base64
+import functools
+from collections.abc import Sequence
+
+from anyio import from_thread, to_thread
+from inspect_ai.model import (
+    ChatMessage,
+    ChatMessageAssistant,
+    ChatMessageUser,
+    Content,
+    ContentImage,
+    ContentReasoning,
+    ContentText,
+    ModelOutput,
+    get_model,
+)
+from PIL.Image import Image
+
+from irg_bench.images import load_image, png_bytes
+from irg_bench.messages import Message, Reply, Stop
+from irg_bench.players.limits import Gate
+from irg_bench.players.outages import after_empty
+from irg_bench.players.retries import Retry
+
+_STOPS: dict[str, Stop] = {
+    "max_tokens": "length",
+    "model_length": "context_overflow",
+    "content_filter": "refusal",
+}
+_DATA_URL = "data:image/png;base64,"
+_RETRY = Retry()
+#: The control until the model has answered something. A run plays the episode later, instead.
+_FIRST_CONTROL = "Reply with the word OK."
+
+
+class InspectModel:
+    def __init__(self, role: str) -> None:
+        self._role = role
+        #: By model, since Inspect may run one task on several.
+        self._answered: dict[str, list[ChatMessage]] = {}
+
+    async def answer(self, messages: list[ChatMessage]) -> tuple[ModelOutput, Reply]:
+        """Return the output that the game is to get. Raises `CallFailed` in an outage."""
+        model = get_model()
+        output = await model.generate(messages)
+
+        def send(asked: list[ChatMessage], **why: str) -> Reply:
+            nonlocal output
+            output = from_thread.run(functools.partial(model.generate, asked, cache=False))
+            return _reply(output)
+
+        def control() -> list[ChatMessage]:
+            return self._answered.get(str(model)) or [ChatMessageUser(content=_FIRST_CONTROL)]
+
+        if (reply := _reply(output)).is_empty:
+            reply = await to_thread.run_sync(
+                after_empty, self._role, messages, send, control, _RETRY, Gate()
+            )
+        if not reply.is_empty:
+            self._answered[str(model)] = messages
+        return output, reply
+
+
+def chat_messages(messages: Sequence[Message]) -> list[ChatMessage]:
+    def content(part: str | Image) -> Content:
+        return ContentText(text=part) if isinstance(part, str) else ContentImage(image=to_url(part))
+
+    return [
+        ChatMessageUser(content=list(map(content, message.content)))
+        if message.role == "user"
+        else ChatMessageAssistant(content=message.text)
+        for message in messages
+    ]
+
+
+def to_url(image: Image) -> str:
+    return _DATA_URL + base64.b64encode(png_bytes(image)).decode()
+
+
+def from_url(url: str) -> Image:
+    return load_image(base64.b64decode(url.removeprefix(_DATA_URL)))
+
+
+def _reply(output: ModelOutput) -> Reply:
+    if output.empty:
+        return Reply()
+    parts, stop = output.message.content, output.stop_reason
+    reasoning = "".join(part.reasoning for part in parts if isinstance(part, ContentReasoning))
+    if any(isinstance(part, ContentText) and part.refusal for part in parts):
+        stop = "content_filter"
+    return Reply(output.message.text, stop=_STOPS.get(stop, "end"), reasoning=reasoning)
