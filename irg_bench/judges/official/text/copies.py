@@ -1,8 +1,8 @@
 """Recognising a label by its pixels, where blur or compression has made it hard to read."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from PIL.Image import Image
-from scipy import signal
 
 from irg_bench.judges.official.filters import Maps, blur, halve, ramp
 from irg_bench.judges.official.text.boxes import Box, cut
@@ -19,7 +19,11 @@ def difference(image: Image, box: Box, other: Image, there: Box) -> float:
     """0 if one strip is a copy of the other, however blurred, and 1 if it is not."""
     ours = _grey(cut(image, box))
     theirs = _grey(cut(other, there, size=(2 * ours.shape[1], 2 * ours.shape[0]), pad=2 * _REACH))
-    least = min(_residue(blur(ours, first), blur(theirs, second)) for first, second in _BLURS)
+    least = np.inf
+    for first, second in _BLURS:
+        least = min(least, _residue(blur(ours, first), blur(theirs, second)))
+        if least <= _RESIDUES[0]:
+            break
     return float(ramp(np.array(least), *_RESIDUES))
 
 
@@ -30,7 +34,7 @@ def _grey(strip: Image) -> Maps:
 def _residue(ours: Maps, theirs: Maps) -> float:
     """The squared difference in the worst stretch of the line, as a share of the usual contrast."""
     ours = ours - ours.mean()
-    fits = signal.correlate(theirs, ours, "valid")
+    fits = np.einsum("ijkl,kl->ij", sliding_window_view(theirs, ours.shape), ours)
     top, left = np.unravel_index(fits.argmax(), fits.shape)
     theirs = theirs[top : top + ours.shape[0], left : left + ours.shape[1]]
     if not 0.4 * ours.std() < theirs.std() < 2.5 * ours.std():

@@ -5,6 +5,7 @@ None of rapidocr's code is imported, so nothing is downloaded and OpenCV is not 
 
 import functools
 import threading
+from collections.abc import Iterator, Sequence
 from importlib import metadata
 from pathlib import Path
 
@@ -23,18 +24,27 @@ SHA256 = {
 }
 #: The height of the strips that the recogniser reads.
 STRIP_HEIGHT = 48
+#: Wider batches are no faster, and their output takes 9 kB a column.
+_BATCH_COLUMNS = 768
 _REINSTALL = 'Run: pip install --force-reinstall --no-deps "rapidocr==3.10.0"'
 _loading = threading.Lock()
 
 
 def detect(image: Image) -> Maps:
     """Each pixel's probability of lying in a line of text. Sides must be multiples of 32."""
-    return _run(DETECTOR, image)[0]  # type: ignore[no-any-return]
+    return _run(DETECTOR, [image])[0, 0]  # type: ignore[no-any-return]
 
 
-def recognise(strip: Image) -> Maps:
-    """For every 8 columns of the strip, the probability of each character of `alphabet()`."""
-    return _run(RECOGNISER, strip)
+def recognise(strips: Sequence[Image]) -> Iterator[tuple[int, Maps]]:
+    """Each strip's index, and for every 8 columns of it, the probabilities of `alphabet()`.
+
+    Strips of one width share a batch. None is padded, so no reading depends on its neighbours.
+    """
+    for width in sorted({strip.width for strip in strips}):
+        indices = [index for index, strip in enumerate(strips) if strip.width == width]
+        size = max(_BATCH_COLUMNS // width, 1)
+        for batch in (indices[at : at + size] for at in range(0, len(indices), size)):
+            yield from zip(batch, _run(RECOGNISER, [strips[i] for i in batch]), strict=True)
 
 
 @functools.cache
@@ -44,11 +54,11 @@ def alphabet() -> list[str]:
     return ["", *listed.splitlines(), " "]
 
 
-def _run(name: str, image: Image) -> Maps:
+def _run(name: str, images: Sequence[Image]) -> Maps:
     with _loading:
         session = _session(name)
-    blue_first = np.asarray(image, np.float32).transpose(2, 0, 1)[None, ::-1]
-    return session.run(None, {"x": blue_first / 127.5 - 1})[0][0]  # type: ignore[no-any-return]
+    blue_first = np.array([*map(np.asarray, images)], np.float32).transpose(0, 3, 1, 2)[:, ::-1]
+    return session.run(None, {"x": blue_first / 127.5 - 1})[0]  # type: ignore[no-any-return]
 
 
 @functools.cache
@@ -56,7 +66,7 @@ def _session(name: str) -> onnxruntime.InferenceSession:
     path = _locate(name)
     check_weights(path, SHA256[name], _REINSTALL)
     options = onnxruntime.SessionOptions()
-    # One thread and one image a call, so that no sum depends on the machine or on a batch.
+    # One thread, so that no sum depends on the machine.
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # it would keep a plan for every width of strip
     options.log_severity_level = 3

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL.Image import Image
 
+from irg_bench.judges.official.filters import Maps
 from irg_bench.judges.official.text import networks
 from irg_bench.judges.official.text.boxes import Box, cut, find_boxes
 
@@ -101,7 +102,9 @@ class Line:
 
 def read(image: Image) -> tuple[Line, ...]:
     """The lines that the detector finds, from the top down, whether or not they are legible."""
-    lines = [_read_any_way(image, box) for box in find_boxes(image)]
+    boxes = find_boxes(image)
+    strips = [cut(image, box.turned(_turns(box)[0])) for box in boxes]
+    lines = [_read_any_way(image, boxes[at], found) for at, found in networks.recognise(strips)]
     # Dots and rings read as 0 and 8. They are labels only among enough other text.
     others = [line for line in lines if not line.key or line.key.strip("08")]
     if 2 * (len(lines) - len(others)) > sum(line.legibility for line in others):
@@ -109,22 +112,34 @@ def read(image: Image) -> tuple[Line, ...]:
     return tuple(sorted(lines, key=lambda line: (line.box.centre.imag, line.box.centre.real)))
 
 
-def _read_any_way(image: Image, box: Box) -> Line:
+def _turns(box: Box) -> tuple[int, ...]:
+    """The directions in which to try a box, in quarter turns, the likeliest first."""
+    if abs(box.heading.imag) > 0.8:
+        return (0, 2)
     # A tall box holds one narrow character, or a line that runs up or down the page.
     tall = box.height / box.width
-    turns = (3, 1) if tall > 2.2 else (0, 3, 1) if tall > 1.2 else (0,)
-    if abs(box.heading.imag) > 0.8:
-        turns = (0, 2)
-    tried = []
-    for quarters in turns:
-        tried.append(line := read_box(image, box.turned(quarters)))
-        if line.sureness > _SURE and (tall < 1.5 or len(line.key) > 1 or line.key.isdigit()):
+    return (3, 1) if tall > 2.2 else (0, 3, 1) if tall > 1.2 else (0,)
+
+
+def _read_any_way(image: Image, box: Box, chances: Maps) -> Line:
+    """`chances` is the recogniser's output for the box's likeliest direction."""
+    first, *others = map(box.turned, _turns(box))
+    tried = [line := _line(first, chances)]
+    is_wide = box.height / box.width < 1.5
+    for turned in others:
+        if line.sureness > _SURE and (is_wide or len(line.key) > 1 or line.key.isdigit()):
             break
+        tried.append(line := read_box(image, turned))
     return max(tried, key=lambda line: line.sureness**4 * math.sqrt(len(line.key)))
 
 
 def read_box(image: Image, box: Box) -> Line:
-    chances, alphabet = networks.recognise(cut(image, box)), networks.alphabet()
+    ((_, chances),) = networks.recognise([cut(image, box)])
+    return _line(box, chances)
+
+
+def _line(box: Box, chances: Maps) -> Line:
+    alphabet = networks.alphabet()
     steps: list[dict[str, float]] = [{} for _ in chances]
     likely = np.flatnonzero(chances > _FLOOR * 10)
     for place, chance in zip(likely.tolist(), chances.ravel()[likely].tolist(), strict=True):
