@@ -84,7 +84,7 @@ def _score_and_report(
     if isinstance(judge, VlmJudge):
         for folder in folders:
             for call in VerdictLog(judge, folder.scores_path).read():
-                gate.count("judge", call.get("cost"))
+                gate.count("judge", call.get("cost"), call.get("at_most"))
     for folder in folders:
         try:
             scores = score_run(folder, judge, progress)

@@ -47,6 +47,8 @@ class Attempt:
     #: US dollars; None if unknown or not billed.
     cost: float | None
     seconds: float
+    #: The most that a failure of unknown cost can have cost. Calls that are cut tend to be long.
+    at_most: float | None = None
 
 
 #: Stores an attempt. Its place under the limits is held until this returns.
@@ -100,6 +102,7 @@ class Gate:
         self._reserved: list[float] = []
         self._known_cost = 0.0
         self._unknown_costs: Counter[str] = Counter()
+        self._failures_at_most: list[float] = []
         self._highest_cost: dict[str, float] = {}
         self._highest_bound: dict[str, float] = defaultdict(float)
         self._failures: Counter[str] = Counter()
@@ -119,13 +122,16 @@ class Gate:
         """Dollars so far, with an estimate for each call whose cost was not reported."""
         with self._changed:
             unknown = (n * self._estimate(role) for role, n in self._unknown_costs.items())
-            return self._known_cost + sum(unknown)
+            failures = self._failures_at_most if self.limits_cost else []
+            return self._known_cost + sum(unknown) + sum(failures)
 
-    def count(self, role: str, cost: float | None) -> None:
+    def count(self, role: str, cost: float | None, at_most: float | None = None) -> None:
         """Count a billed call. `call` does this itself; use it for the calls of earlier starts."""
         with self._changed:
             self.calls += 1
-            if cost is None:
+            if cost is None and at_most:
+                self._failures_at_most.append(at_most)
+            elif cost is None:
                 self._unknown_costs[role] += 1
             elif cost:
                 self._known_cost += cost
@@ -199,27 +205,29 @@ class Gate:
                 stopping = self._closed.is_set()
                 if isinstance(error, StopRun):  # before this call's place goes to another
                     self._failed(role, error)
-                self._record(role, player, error.billed, error, started, keep)
+                self._record(role, player, request, error.billed, error, started, keep)
                 if stopping and isinstance(error, StopRun):
                     raise Stopped from error
                 raise
-            self._record(role, player, reply, None, started, keep)
+            self._record(role, player, request, reply, None, started, keep)
             return reply
 
     def _record(
         self,
         role: str,
         player: Player,
+        request: Request,
         reply: Reply | None,
         error: CallFailed | None,
         started: float,
         keep: Keep,
     ) -> None:
-        cost = None
+        cost = at_most = None
         if reply is not None:
-            answered = bool(reply.text or reply.image or error)
-            self.count(role, cost := player.cost(reply.usage, answered=answered))
-        keep(Attempt(reply, error, cost, time.monotonic() - started))
+            cost = player.cost(reply.usage, answered=bool(reply.text or reply.image or error))
+            at_most = player.max_cost(request) if error and cost is None else None
+            self.count(role, cost, at_most)
+        keep(Attempt(reply, error, cost, time.monotonic() - started, at_most))
 
     def _failed(self, role: str, error: CallFailed) -> None:
         self._failures[role] += 1
@@ -277,7 +285,7 @@ class Gate:
         # The margin keeps ten calls of $0.10 within a limit of $1.
         if left > 1e-9 and left + 1e-9 >= self._highest_cost.get(role, 0):
             return None
-        unknown = self._unknown_costs.total()
+        unknown = self._unknown_costs.total() + len(self._failures_at_most)
         estimated = f" (estimated for {unknown} call(s) that reported no usage)" if unknown else ""
         return (
             f"${spent:.4f} is spent{estimated}, and another call could pass "

@@ -31,7 +31,7 @@ class Retry(Options):
 class Throttle:
     """Paces all the threads of one player.
 
-    A rate limit pauses them all and doubles the gap between calls. Each success narrows the gap.
+    A rate limit pauses them all and doubles the gap between calls. Each success halves it.
     """
 
     clock: Callable[[], float] = time.monotonic
@@ -55,7 +55,7 @@ class Throttle:
     def succeeded(self, started: float) -> None:
         with self._lock:
             if started > self._last_limit:
-                self._first_limit, self._pause, self._gap = None, 0, self._gap * 0.9
+                self._first_limit, self._pause, self._gap = None, 0, self._gap / 2
 
     def limited(self, started: float, error: RateLimited, retry: Retry) -> float | None:
         """The pause that begins now, or None if the call started before the present one did."""

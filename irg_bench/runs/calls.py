@@ -36,8 +36,8 @@ class Caller:
 
     def count(self, log: Log) -> None:
         """Count the calls of an earlier start towards the limits."""
-        for role, cost in log.costs(self.players):
-            self.gate.count(role, cost)
+        for billed in log.costs(self.players):
+            self.gate.count(*billed)
         for call in log.calls:
             self._note_model(call)
 
@@ -100,6 +100,7 @@ def _failure_line(role: str, message: str, attempt: Attempt) -> FailureLine:
         text=reply.text if reply else "",
         usage=reply.usage if reply else Usage(),
         cost=attempt.cost,
+        at_most=attempt.at_most,
     )
 
 

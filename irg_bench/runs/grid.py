@@ -138,6 +138,7 @@ def _sharing_players(
 
 
 def _spent(path: Path, players: Mapping[str, Player]) -> Spent:
-    costs = [cost for log in RunFolder.open(path).logs() for _, cost in log.costs(players)]
-    highest = max(filter(None, costs), default=0)
-    return Spent(len(costs), sum(highest if cost is None else cost for cost in costs))
+    billed = [each for log in RunFolder.open(path).logs() for each in log.costs(players)]
+    highest = max((cost or 0 for _, cost, _ in billed), default=0)
+    costs = [(at_most or highest) if cost is None else cost for _, cost, at_most in billed]
+    return Spent(len(costs), sum(costs))

@@ -71,6 +71,8 @@ class FailureLine(_Line):
     text: str = ""
     usage: Usage = Usage()
     cost: float | None = None
+    #: What it counts as under a cost limit, if it was billed at an unknown cost.
+    at_most: float | None = None
 
 
 class TurnLine(_Line):
@@ -92,6 +94,8 @@ class EndLine(_Line):
 
 Line: TypeAlias = CallLine | FailureLine | TurnLine | EndLine
 _LINE: TypeAdapter[Line] = TypeAdapter(Annotated[Line, Field(discriminator="type")])
+#: A role, the cost if it is known, and else perhaps the most that it can be.
+BilledCost: TypeAlias = tuple[str, float | None, float | None]
 
 
 @dataclass
@@ -111,14 +115,13 @@ class Log:
     def billed(self) -> list[CallLine | FailureLine]:
         return [*self.calls, *(line for line in self.failures if line.billed)]
 
-    def costs(self, players: Mapping[str, Player]) -> Iterator[tuple[str, float | None]]:
-        """The role and cost of each billed attempt. A price given since fills in a missing cost."""
+    def costs(self, players: Mapping[str, Player]) -> Iterator[BilledCost]:
+        """The cost of each billed attempt. A price given since fills in a missing one."""
         for line in self.billed:
-            if line.cost or line.role not in players:
-                yield line.role, line.cost
-            else:
-                answered = line.cost is None or bool(line.text)
-                yield line.role, players[line.role].cost(line.usage, answered=answered)
+            cost = line.cost
+            if not cost and line.role in players:
+                cost = players[line.role].cost(line.usage, answered=cost is None or bool(line.text))
+            yield line.role, cost, line.at_most if isinstance(line, FailureLine) else None
 
 
 def read_log(path: Path) -> Log:

@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from irg_bench import Reply
@@ -72,6 +74,20 @@ def test_a_rolling_rate_limit_is_waited_out_and_little_of_it_is_wasted():
     window = RollingWindow()
     assert all(window.call().text for _ in range(1400))
     assert window.now < 1.15 * 1400 / 135 * 600
+
+
+def test_rate_limits_that_ignore_the_pace_slow_a_run_only_a_little():
+    class SharedCapacity(RollingWindow):
+        rng = random.Random(0)
+
+        def attempt(self):
+            if self.rng.random() < 0.25:
+                raise RateLimited("Busy.")
+            return Reply("Hello")
+
+    server = SharedCapacity()
+    assert all(server.call().text for _ in range(1000))
+    assert server.now < 2 * 1000
 
 
 def test_a_rate_limit_that_never_lifts_stops_the_run():

@@ -213,9 +213,10 @@ def test_errors_that_are_billed_count_towards_both_limits(tmp_path):
         assert len(server.paid) == 4
 
 
-def test_a_timeout_counts_towards_the_limit_and_leaves_the_known_cost_readable(tmp_path):
+def test_a_timeout_counts_as_its_maximum_and_leaves_the_known_cost_readable(tmp_path):
     with OpenAIServer(in_turn(None, Hang())) as server:
         describer = spec(server, f"{PRICED},timeout=2,retry.wait=0")
-        run = toys.play(tmp_path, describer, max_cost=0.75, concurrency=1)
+        run = toys.play(tmp_path, describer, max_cost=5, concurrency=1)
+        assert toys.play(tmp_path, describer, max_cost=5).stopped
     used = run.score("ssim")["usage"]["describer"]
-    assert (len(server.paid), used["cost"], used["unpriced_attempts"]) == (3, 0.5, 1)
+    assert (len(server.paid), used["cost"], used["unpriced_attempts"]) == (2, 0.25, 1)
