@@ -1,5 +1,6 @@
 """The back-end protocol, its options, and the ways in which a call can fail."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, Protocol, Self, TypeAlias
@@ -8,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from irg_bench.errors import InputError, unknown
 from irg_bench.messages import Reply
-from irg_bench.players.specs import Spec
+from irg_bench.players.specs import SECRET_OPTION, Spec
 
 Kind: TypeAlias = Literal["chat", "draw"]
 
@@ -103,4 +104,10 @@ class Options(BaseModel):
             raise InputError(f"{spec.name}: {option}{first['msg']}.") from None
 
     def affecting_replies(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude_defaults=True, exclude=set(self.transport))
+        """The options to store with a run, less any key that a gateway takes in `extra_body`."""
+
+        def public(found: dict[str, Any]) -> dict[str, Any]:
+            return {name: v for name, v in found.items() if not SECRET_OPTION.fullmatch(name)}
+
+        text = self.model_dump_json(exclude_defaults=True, exclude=set(self.transport))
+        return dict(json.loads(text, object_hook=public))

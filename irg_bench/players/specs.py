@@ -10,7 +10,9 @@ from typing import Any
 from irg_bench.errors import InputError
 
 _OPTION = re.compile(r"\s*([A-Za-z_][\w.-]*)\s*=\s*")
-_SECRET = re.compile(r"(api[_-]?)?key|(hf_|access_|auth_)?token|password|secret", re.IGNORECASE)
+SECRET_OPTION = re.compile(
+    r"(api[_-]?)?key|(hf_|access_|auth_)?token|password|secret", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ def parse_spec(text: str) -> Spec:
                 'Put a value that holds a comma in double quotes: name="a,b".'
             )
         name = match.group(1)
-        if _SECRET.fullmatch(name):
+        if SECRET_OPTION.fullmatch(name):
             raise InputError(
                 f"{head}: keys do not go in a spec. Set the provider's environment variable, "
                 "or name another variable with api_key_env=NAME."

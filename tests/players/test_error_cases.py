@@ -8,7 +8,9 @@ import json
 import pytest
 
 from irg_bench.players.backend import CallFailed, RateLimited, StopRun, TryAgain
+from irg_bench.players.player import make_player
 from tests.servers.loopback import Answer
+from tests.servers.openai import OpenAIServer
 from tests.servers.providers import OPENAI, asking
 
 QUOTA = "You exceeded your current quota, please check your plan and billing details."
@@ -138,6 +140,14 @@ def test_a_cap_reported_as_an_error_is_billed_in_full(outcome):
 def test_a_describers_words_repeated_in_an_error_decide_nothing(outcome):
     error = {"detail": [{"msg": "Bad input", "input": "A chart of temperature, marked NSFW."}]}
     assert type(outcome(422, error)) is CallFailed
+
+
+def test_words_in_the_models_name_decide_nothing():
+    error = {"message": "Model Qwen3-VL-Thinking failed to decode the image"}
+    with OpenAIServer(lambda call: Answer(400, {"error": error}), models=None) as server:
+        player = make_player(f"openai:qwen3-vl-thinking,base_url={server.url}", "chat")
+        with pytest.raises(CallFailed, match="rejected this request"):
+            player(asking())
 
 
 def test_a_gateway_shows_the_providers_own_words(outcome):

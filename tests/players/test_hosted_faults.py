@@ -3,6 +3,7 @@
 import contextlib
 import email.utils
 import functools
+import json
 import sys
 import time
 import traceback
@@ -231,7 +232,10 @@ def test_an_option_that_the_service_rejects_stops_the_run(provider):
 @each(*CHAT, *DRAW)
 @pytest.mark.slow
 def test_a_key_goes_to_a_base_url_only_if_the_spec_names_it(provider, monkeypatch):
-    monkeypatch.setenv("ANTHROPIC_AUTH_TOKEN", KEY)
+    for name in ("ANTHROPIC_AUTH_TOKEN", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"):
+        monkeypatch.setenv(name, KEY)
+    for name in ("ANTHROPIC_CUSTOM_HEADERS", "OPENAI_CUSTOM_HEADERS"):
+        monkeypatch.setenv(name, f"X-Gateway-Key: {KEY}")
     with provider.serving() as server:
         monkeypatch.setattr("huggingface_hub.get_token", lambda: KEY)
         spec = f"{provider.name}:{provider.model},base_url={server.url}"
@@ -241,6 +245,14 @@ def test_a_key_goes_to_a_base_url_only_if_the_spec_names_it(provider, monkeypatc
         named = backend(f"{spec},api_key_env={provider.key_name}", provider.kind)
         assert named(provider.request).stop == "end"
         monkeypatch.undo()
+
+
+def test_a_key_in_the_extra_body_is_sent_and_not_stored():
+    body = json.dumps({"top_k": 5, "api_key": "for-the-gateway", "auth": {"token": "also-secret"}})
+    with OPENAI.playing(options=f"extra_body={body}") as (player, server):
+        player(OPENAI.request)
+        assert server.paid[0].body["api_key"] == "for-the-gateway"
+        assert player.identify()["options"] == {"extra_body": {"top_k": 5, "auth": {}}}
 
 
 USAGE = {"usage": {"prompt_tokens": 100, "completion_tokens": 30}}

@@ -49,6 +49,7 @@ def chat(spec: Spec) -> Backend:
             timeout=options.timeout,
             http_client=http_client(),
             max_retries=0,
+            default_headers=service.blanked_headers("ANTHROPIC_CUSTOM_HEADERS"),
         )
 
     def check(client: Any) -> None:

@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import re
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -153,6 +154,9 @@ class Hosted:
 
     def _interpret(self, rejection: Rejection) -> Reply | CallFailed:
         said = self.service.scrub(rejection.message)
+        # Words in a name, as in qwen3-vl-thinking, must not decide the case.
+        name = rf"(?<![\w-]){re.escape(self.billing.model)}(?![\w-])"
+        rejection = replace(rejection, body=re.sub(name, "NAME", rejection.body, flags=re.I))
         return faults.interpret(rejection, said, self.service.key_advice)
 
     def _reason(self, error: Exception) -> str:

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import os
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -35,6 +36,7 @@ from irg_bench.players.hosted.watch import http_client
 from irg_bench.players.specs import Spec
 
 _OWN_URL = "https://api.openai.com/v1"
+_ACCOUNT_HEADERS = {"OPENAI_ORG_ID": "OpenAI-Organization", "OPENAI_PROJECT_ID": "OpenAI-Project"}
 _REASONING_MODEL = re.compile(r"o\d(-|$)|gpt-([5-9]|[12]\d)\b")
 _ANY_SIZE_MODEL = re.compile(r"gpt-image-(?!1\b)\d")
 _STANDARD_SIZES = ("1024x1024", "1536x1024", "1024x1536")
@@ -126,12 +128,14 @@ def _backend(
     def connect() -> Any:
         import openai
 
+        accounts = (name for variable, name in _ACCOUNT_HEADERS.items() if variable in os.environ)
         return openai.OpenAI(
             api_key=service.key(),
             base_url=service.url or _OWN_URL,
             timeout=service.options.timeout,
             http_client=http_client(),
             max_retries=0,
+            default_headers=service.blanked_headers("OPENAI_CUSTOM_HEADERS", *accounts),
         )
 
     billing = service.billing("openai", spec.model, cap, isinstance(service.options, DrawOptions))

@@ -118,6 +118,12 @@ class Service:
         own = self.is_own and str(options.base_url).startswith("https:")
         return bool(options.base_url and not own and not options.api_key_env)
 
+    def blanked_headers(self, variable: str, *others: str) -> dict[str, str]:
+        """Overrides for the headers that an SDK takes from the environment, which may hold keys."""
+        lines = os.environ.get(variable, "").split("\n")
+        names = [line.partition(":")[0].strip() for line in lines if ":" in line]
+        return dict.fromkeys([*names, *others], "none") if self.withholds_key else {}
+
     @property
     def key_advice(self) -> str:
         if self.withholds_key:
