@@ -19,7 +19,7 @@ from irg_bench.judges.cache import ask_judge
 from irg_bench.messages import ChatRequest, Reply, Request
 from irg_bench.players.backend import CallFailed
 from irg_bench.players.limits import Gate, Stopped
-from irg_bench.players.outages import after_empty
+from irg_bench.players.outages import after_empty, endpoint
 from irg_bench.players.player import Player, PlayerSource
 
 T = TypeVar("T")
@@ -47,7 +47,7 @@ class Partner:
         self._role, self._player = role, player
         self._source = source  # held, so that no other object gets its id
         self._slots = threading.Semaphore(player.usual_concurrency)
-        self._answered: Request | None = None
+        self._answered: dict[str, Request] = {}
         self._warned: set[str] = set()
 
     def answer(self, call: Call, gate: Gate | None) -> Reply:
@@ -55,7 +55,7 @@ class Partner:
         role, request, player = self._role, call.request, self._player
         if player.baseline and isinstance(request, ChatRequest):
             request = replace(request, facts=call.facts)
-        gate = gate or Gate(say=_log.warning)
+        gate, where = gate or Gate(say=_log.warning), endpoint(player, request)
 
         def send(asked: Request, **why: str) -> Reply:
             with self._slots:
@@ -63,13 +63,14 @@ class Partner:
 
         try:
             if (reply := send(request)).is_empty and player.can_have_outage:
-                reply = after_empty(role, request, send, lambda: self._answered, player.retry, gate)
+                control = self._answered.get(where)
+                reply = after_empty(role, request, send, lambda: control, player.retry, gate)
         except CallFailed as error:
             raise EnvError(f"The {role} failed: {error}") from error
         except Stopped:
             raise EnvError(gate.reason) from None
         if not reply.is_empty:
-            self._answered = request
+            self._answered[where] = request
         for warning in set(reply.warnings) - self._warned:
             self._warned.add(warning)
             _log.warning("Warning from the %s: %s", role, warning)

@@ -3,6 +3,7 @@
 import base64
 import functools
 from collections.abc import Sequence
+from typing import cast
 
 from anyio import from_thread, to_thread
 from inspect_ai.model import (
@@ -19,7 +20,7 @@ from inspect_ai.model import (
 from PIL.Image import Image
 
 from irg_bench.images import load_image, png_bytes
-from irg_bench.messages import Message, Reply, Stop
+from irg_bench.messages import ChatRequest, Message, Reply, Request, Stop
 from irg_bench.players.limits import Gate
 from irg_bench.players.outages import after_empty
 from irg_bench.players.retries import Retry
@@ -32,34 +33,37 @@ _STOPS: dict[str, Stop] = {
 _DATA_URL = "data:image/png;base64,"
 _RETRY = Retry()
 #: The control until the model has answered something. A run plays the episode later, instead.
-_FIRST_CONTROL = "Reply with the word OK."
+_FIRST_CONTROL = ChatRequest(messages=(Message("user", ("Reply with the word OK.",)),))
 
 
 class InspectModel:
     def __init__(self, role: str) -> None:
         self._role = role
         #: By model, since Inspect may run one task on several.
-        self._answered: dict[str, list[ChatMessage]] = {}
+        self._answered: dict[str, Request] = {}
 
-    async def answer(self, messages: list[ChatMessage]) -> tuple[ModelOutput, Reply]:
-        """Return the output that the game is to get. Raises `CallFailed` in an outage."""
+    async def answer(
+        self, request: ChatRequest, messages: list[ChatMessage]
+    ) -> tuple[ModelOutput, Reply]:
+        """Send a request, as `messages`. Raises `CallFailed` in an outage."""
         model = get_model()
         output = await model.generate(messages)
 
-        def send(asked: list[ChatMessage], **why: str) -> Reply:
+        def send(asked: Request, **why: str) -> Reply:
             nonlocal output
-            output = from_thread.run(functools.partial(model.generate, asked, cache=False))
+            again = chat_messages(cast(ChatRequest, asked).messages)
+            output = from_thread.run(functools.partial(model.generate, again, cache=False))
             return _reply(output)
 
-        def control() -> list[ChatMessage]:
-            return self._answered.get(str(model)) or [ChatMessageUser(content=_FIRST_CONTROL)]
+        def control() -> Request:
+            return self._answered.get(str(model), _FIRST_CONTROL)
 
         if (reply := _reply(output)).is_empty:
             reply = await to_thread.run_sync(
-                after_empty, self._role, messages, send, control, _RETRY, Gate()
+                after_empty, self._role, request, send, control, _RETRY, Gate()
             )
         if not reply.is_empty:
-            self._answered[str(model)] = messages
+            self._answered[str(model)] = request
         return output, reply
 
 

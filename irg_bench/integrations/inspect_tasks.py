@@ -113,7 +113,7 @@ def _solver(setup: Setup) -> Solver:
                 sent = await to_thread.run_sync(chat_messages, request.messages)
                 # A request repeats the dialogue, of which the viewer needs only what is new.
                 state.messages.extend(sent[-1:] if state.messages else sent)
-                state.output, reply = await model.answer(sent)
+                state.output, reply = await model.answer(request, sent)
                 if not state.output.empty:
                     state.messages.append(state.output.message)
                 reply = rollout.as_reply(reply)

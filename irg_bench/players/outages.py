@@ -5,15 +5,16 @@ the same request comes back empty both before and after a control request is ans
 is a request that the player has answered before.
 """
 
+import secrets
 from collections.abc import Callable
-from typing import Protocol, TypeVar
+from dataclasses import replace
+from typing import Protocol
 
-from irg_bench.messages import Reply
+from irg_bench.messages import DrawRequest, Message, Reply, Request
 from irg_bench.players.backend import CallFailed, TryAgain
 from irg_bench.players.limits import Gate
+from irg_bench.players.player import Player
 from irg_bench.players.retries import Retry, with_retries
-
-Asked = TypeVar("Asked", contravariant=True)
 
 EMPTY = "The reply was empty."
 _CONTROL = "A request that was answered before, sent again to check for an outage."
@@ -21,8 +22,8 @@ _CONTROL = "A request that was answered before, sent again to check for an outag
 _CONTROL_ATTEMPTS = 5
 
 
-class Send(Protocol[Asked]):
-    def __call__(self, asked: Asked, /, *, if_empty: str = "", unused: str = "") -> Reply:
+class Send(Protocol):
+    def __call__(self, asked: Request, /, *, if_empty: str = "", unused: str = "") -> Reply:
         """Make one call. For a log, the keywords say why the game will not get the reply."""
 
 
@@ -35,17 +36,22 @@ class NoControl(CallFailed):
 
     def __init__(self, role: str) -> None:
         super().__init__(
-            f"The {role} has given only empty replies so far, as in an outage. "
+            f"The {role} has given only empty replies to such requests, as in an outage. "
             "Check its model and server."
         )
-        self.role = role
+
+
+def endpoint(player: Player, request: Request) -> str:
+    """A control must go where its request went. Image models draw and edit at two addresses."""
+    draws = player.backend.billing and player.backend.billing.draws
+    return "edit" if draws and isinstance(request, DrawRequest) and request.previous else ""
 
 
 def after_empty(
     role: str,
-    asked: Asked,
-    send: Send[Asked],
-    find_control: Callable[[], Asked | None],
+    asked: Request,
+    send: Send,
+    find_control: Callable[[], Request | None],
     retry: Retry,
     gate: Gate,
 ) -> Reply:
@@ -55,8 +61,12 @@ def after_empty(
     if (control := find_control()) is None:
         raise NoControl(role)
 
+    flaky = False
+
     def attempt() -> Reply:
-        if (reply := send(control, unused=_CONTROL)).is_empty:
+        nonlocal flaky
+        if (reply := send(_uncached(control), unused=_CONTROL)).is_empty:
+            flaky = True
             raise TryAgain(
                 f"The {role} gives empty replies, even to a request that it answered before. "
                 "Its service may be down."
@@ -68,4 +78,19 @@ def after_empty(
         with_retries(attempt, fewer, gate.say, gate.sleep)
     except CallFailed as error:
         raise Outage(str(error)) from error
-    return send(asked)
+    if not flaky:
+        return send(asked)
+    if (reply := send(asked, if_empty=EMPTY)).is_empty:
+        raise CallFailed(f"The {role} is empty now and then, even for requests that it answers.")
+    return reply
+
+
+def _uncached(request: Request) -> Request:
+    """The request with random white space at its end, so that no cache holds its answer."""
+    spaces = "".join(secrets.choice(" \t") for _ in range(24))
+    if isinstance(request, DrawRequest):
+        return replace(request, prompt=request.prompt + spaces)
+    *earlier, last = request.messages
+    *parts, end = last.content
+    parts += [end + spaces] if isinstance(end, str) else [end, spaces]
+    return replace(request, messages=(*earlier, Message(last.role, tuple(parts))))

@@ -13,7 +13,6 @@ from irg_bench.io.progress import Progress
 from irg_bench.messages import Reply
 from irg_bench.players.backend import CallFailed
 from irg_bench.players.limits import Gate
-from irg_bench.players.outages import NoControl
 from irg_bench.players.player import Player
 from irg_bench.runs.calls import Caller
 from irg_bench.runs.driver import drive
@@ -56,8 +55,6 @@ class Runner:
         self._ended: set[int] = set()
         #: For each episode in play, the share of its most calls that it has made.
         self.shares: dict[int, float] = {}
-        #: Episodes that met an empty reply before its role had answered anything.
-        self._postponed: dict[int, str] = {}
         self._finished = self._invalid_in_a_row = 0
         self._lock = threading.Lock()
 
@@ -66,8 +63,7 @@ class Runner:
         try:
             with contextlib.closing(self.writer):
                 self.gate.work_through(self._find_work(), self._play, self._at_once)
-                again = [n for n, role in self._postponed.items() if self.guard.control(role)]
-                self.gate.work_through(again, self._play, self._at_once)
+                self.gate.work_through(self.guard.ready(), self._play, self._at_once)
         finally:
             for close in self.gate.on_close:
                 close()
@@ -105,8 +101,6 @@ class Runner:
             ending = drive(folder.play(number), log, folder.image, live)
         except (CallFailed, InputError) as error:
             reason = str(error)
-            if isinstance(error, NoControl):
-                self._postponed[number] = error.role
             if isinstance(error, InputError):
                 reason += f" To play this episode anew, delete episodes/{file.name}."
             elif any(line.traceback for line in read_log(file).failures[-1:]):

@@ -191,6 +191,15 @@ def test_an_outage_or_a_lost_image_uses_up_no_attempts(tmp_path):
         assert score_all(server, tmp_path, PAIRS[:1]) == [1]
 
 
+def test_an_outage_of_empty_replies_stops_scoring_and_uses_up_no_attempts(tmp_path):
+    with OpenAIServer(lambda call: Say(None)) as server:
+        for _ in range(3):
+            assert score_all(server, tmp_path) == [None] * 3
+        assert len(server.paid) == 3 * 4
+        server.script = lambda call: says(score=1)
+        assert score_all(server, tmp_path) == [1] * 3
+
+
 def test_calls_are_announced_and_their_cost_is_stored_and_totalled(tmp_path, caplog):
     prices = ",price.input=100,price.cached=100,price.output=1000"
     with OpenAIServer(lambda call: says(score=1) if call.number else "Hmm.") as server:

@@ -1,5 +1,7 @@
 """Empty replies: a server's outage is never scored, and a model's own silence is."""
 
+import json
+
 import pytest
 
 import irg_bench
@@ -59,6 +61,46 @@ def test_a_generator_that_goes_down_after_a_pilot_gives_no_zeros(tmp_path, model
         assert "may be down" in toys.play(tmp_path, generator=generator, max_turns=1).stopped
         down = False
         assert outcomes(toys.play(tmp_path, generator=generator, max_turns=1)) == ["max_turns"] * 4
+
+
+def test_a_cache_in_front_of_the_model_does_not_hide_an_outage(tmp_path):
+    down, kept = False, {}
+
+    def script(call):
+        key = json.dumps(call.body["messages"])
+        return kept.get(key) or (null_content(call) if down else kept.setdefault(key, "A cat."))
+
+    with OpenAIServer(script) as server:
+        toys.play(tmp_path, chat(server), limit=1)
+        down = True
+        assert "may be down" in toys.play(tmp_path, chat(server)).stopped
+        down = False
+        assert outcomes(toys.play(tmp_path, chat(server))) == ["max_turns"] * 4
+
+
+def test_an_outage_of_edits_alone_is_unscored(tmp_path):
+    def script(call):
+        return Answer(200, {"data": []}) if call.images else toys.picture(0)
+
+    with OpenAIServer(script) as server:
+        generator = f"openai:gpt-image-2.6-flare,base_url={server.url},retry.wait=0"
+        assert outcomes(toys.play(tmp_path, generator=generator)) == ["error"] * 4
+        server.script = lambda call: toys.picture(0)
+        assert outcomes(toys.play(tmp_path, generator=generator)) == ["max_turns"] * 4
+
+
+def test_a_cap_that_was_reached_with_no_tokens_is_an_empty_reply(tmp_path):
+    def script(call):
+        body = completion(call, Say(None, finish="length")).body
+        return Answer(200, body | {"usage": {"prompt_tokens": 0, "completion_tokens": 0}})
+
+    with OpenAIServer(script) as server:
+        assert outcomes(toys.play(tmp_path, chat(server))) == ["error"] * 4
+
+
+def test_a_server_that_answers_one_call_in_five_gives_no_zeros(tmp_path):
+    with OpenAIServer(lambda call: null_content(call) if call.number % 5 else "A cat.") as server:
+        assert "invalid" not in outcomes(toys.play(tmp_path, chat(server), concurrency=1))
 
 
 def test_a_short_outage_is_waited_out(tmp_path):

@@ -41,7 +41,9 @@ def check_comparable(runs: Mapping[str, tuple[Manifest, Sequence[Episode]]]) -> 
 def align(runs: Sequence[ScoredRun]) -> AlignedRuns:
     started = {run.folder: run for run in runs if any(s.score is not None for s in run.episodes)}
     if not started:
-        raise InputError("No episode of these runs has a score. Finish them with irg run.")
+        unjudged = (s.problem for run in runs for s in run.episodes if s.episode.finished)
+        cause = next(unjudged, "Finish them with irg run.")
+        raise InputError(f"No episode of these runs has a score. {cause}")
     keyed = {
         folder: dict(
             zip(_keys(run.manifest, [s.episode for s in run.episodes]), run.episodes, strict=True)

@@ -19,7 +19,7 @@ from irg_bench.io.files import digest
 from irg_bench.judges.cache import VerdictLog
 from irg_bench.judges.judge import Verdict
 from irg_bench.judges.standard.vlm_questions import COMPARE, SCORE, Answer, Question, Task
-from irg_bench.messages import ChatRequest, Message
+from irg_bench.messages import ChatRequest, Message, Reply
 from irg_bench.players.backend import CallFailed, StopRun, TryAgain
 from irg_bench.players.limits import Attempt, Gate, require_price
 from irg_bench.players.player import Player, make_player
@@ -31,7 +31,7 @@ _PROMPTS = {
     name: resources.files(__package__).joinpath("prompts", f"{name}.txt").read_text("utf-8")
     for name in ("rubric", "score", "compare", "again")
 }
-#: So many calls in a row that use up their retries are taken for an outage.
+#: So many calls in a row that are empty or use up their retries are taken for an outage.
 _OUTAGE = 3
 #: Unusable replies to one question that are paid for: by one command, and ever.
 _FAILURES_AT_A_TIME, _MOST_FAILURES = 2, 4
@@ -123,9 +123,11 @@ class VlmJudge:
 
         def store(question: Question, answer: Answer, attempt: Attempt) -> None:
             usage = attempt.reply and asdict(attempt.reply.usage)
-            record = {**task.record(question, answer), "usage": usage, "cost": attempt.cost}
+            costs = {"usage": usage, "cost": attempt.cost, "at_most": attempt.at_most}
+            record = task.record(question, answer) | costs
             calls.append([record])
-            if answer.value is None and not attempt.error:
+            # An empty reply may be an outage, which must not use up a pair's attempts.
+            if answer.value is None and not (attempt.error or (attempt.reply or Reply()).is_empty):
                 unusable.append([record])
 
         found = task.valid_answers(calls.read())
@@ -177,8 +179,9 @@ class VlmJudge:
                 earlier = failures[question]
                 for _ in range(min(_FAILURES_AT_A_TIME, _MOST_FAILURES - len(earlier))):
                     request = _request(task, images, earlier)
-                    gate.call("judge", self._player, request, functools.partial(keep, question))
-                    outages = 0
+                    kept = functools.partial(keep, question)
+                    empty = gate.call("judge", self._player, request, kept).is_empty
+                    outages = outages + 1 if empty else 0
                     if answers[question].value is not None:
                         break
                     earlier.append(answers[question])
@@ -191,8 +194,8 @@ class VlmJudge:
             except CallFailed as error:
                 answers[question] = Answer(None, f"The judge could not be asked: {error}")
                 outages += isinstance(error.__cause__, TryAgain)
-                if outages >= _OUTAGE:
-                    gate.close(answers[question].reason)
+            if outages >= _OUTAGE:
+                gate.close(answers[question].reason)
             if progress:
                 progress(len(answers), len(questions))
 

@@ -112,9 +112,12 @@ def _read(answer: Any, warnings: tuple[str, ...]) -> Reply:
         text = "".join(text_at(part, "text") for part in parts)
         reasoning += "".join(text_at(part, "thinking", 0, "text") for part in parts)
     refusal = text_at(message, "refusal")
+    stop = "refusal" if refusal else _STOPS.get(finish, "end")
+    if stop == "length" and not text and dig(answer, "usage", "completion_tokens") == 0:
+        stop = "end"  # no cap was reached, so this is an empty reply
     return Reply(
         text or refusal,
-        stop="refusal" if refusal else _STOPS.get(finish, "end"),
+        stop=stop,
         detail="refusal" if refusal else finish,
         reasoning=reasoning,
         usage=completion_usage(answer),
