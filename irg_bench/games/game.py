@@ -48,6 +48,8 @@ class Call:
     turns: tuple[Turn, ...]
     #: What this role may know, in a form that a script can read. Only baselines receive it.
     facts: Mapping[str, Any] = field(default_factory=dict)
+    #: How many moves have been given up so far, in a game that goes on after one.
+    given_up: int = 0
 
 
 Play: TypeAlias = Generator[Call, Reply, Ending]

@@ -23,6 +23,8 @@ class Exchange:
     request: Request
     #: As it came, with any reasoning, whether or not the game could use it.
     reply: Reply
+    #: How many moves had been given up before it.
+    given_up: int
 
 
 def exchanges(folder: RunFolder, number: int) -> list[Exchange]:
@@ -31,7 +33,7 @@ def exchanges(folder: RunFolder, number: int) -> list[Exchange]:
     try:
         with contextlib.closing(folder.play(number)) as play:
             return [
-                Exchange(call.role, len(call.turns) + 1, call.request, reply)
+                Exchange(call.role, len(call.turns) + 1, call.request, reply, call.given_up)
                 for call, reply in replayed(play, log, folder.image)
             ]
     except LogMismatch as error:

@@ -87,15 +87,17 @@ def _chat_role(folder: RunFolder, role: str | None) -> str:
 def _moves(calls: Sequence[Exchange], role: str, episode: Episode) -> list[_Move]:
     """A role's calls in a row within a turn are attempts at one move, and the last one stood."""
     moves = []
-    for (speaker, turn), group in itertools.groupby(calls, lambda call: (call.role, call.turn)):
-        attempts = list(group)
-        first, last = attempts[0], attempts[-1]
+    groups = [list(group) for _, group in itertools.groupby(calls, lambda c: (c.role, c.turn))]
+    for attempts, following in itertools.zip_longest(groups, groups[1:]):
+        first, last, turn = attempts[0], attempts[-1], attempts[0].turn
         said = visible_text(last.reply.text)
-        # Only these outcomes follow a move for which every attempt was unusable.
-        gave_up = episode.outcome in ("refused", "invalid") and (
-            len(attempts) >= ATTEMPTS or last.reply.stop in ("refusal", "context_overflow")
-        )
-        if speaker != role or gave_up:
+        if following:
+            gave_up = following[0].given_up > last.given_up
+        else:  # only these outcomes follow a move for which every attempt was unusable
+            gave_up = episode.outcome in ("refused", "invalid") and (
+                len(attempts) >= ATTEMPTS or last.reply.stop in ("refusal", "context_overflow")
+            )
+        if first.role != role or gave_up:
             continue
         assert isinstance(first.request, ChatRequest) and isinstance(last.request, ChatRequest)
         # A closing DONE is in no turn, and no budget cuts it.

@@ -72,6 +72,19 @@ def test_a_reply_that_ended_the_episode_unused_is_left_out(tmp_path, ending):
     assert said(row["messages"]) == ["A cat."]
 
 
+def test_a_good_third_attempt_is_kept_though_the_episode_later_fails(tmp_path):
+    run = toys.play(tmp_path, scripted("", "", "A cat.", Reply(stop="refusal"))[0], limit=1)
+    assert said(run.to_dataset(None, format="chat")[0]["messages"]) == ["A cat."]
+
+
+def test_a_forfeited_choice_is_left_out_and_later_ones_are_kept(tmp_path):
+    matcher, _ = scripted(*["Hmm."] * 5, *["2"] * 20)
+    options = {"game": "grounding", "split": "dev", "limit": 1, "protocol": "static"}
+    run = irg_bench.play(players={"matcher": matcher}, out=tmp_path, **options)
+    rows = run.to_dataset(format="prompt-completion")
+    assert [said(r["completion"]) for r in rows] == [["2"]] * (len(run.episodes[0].turns) - 1)
+
+
 def test_unfinished_episodes_are_left_out(tmp_path):
     run = toys.play(tmp_path, max_calls=6, concurrency=1)
     assert list(run.to_dataset(None, format="chat")["id"]) == [run.episodes[0].id]

@@ -12,6 +12,7 @@ from irg_bench.archive.replay import replay
 from irg_bench.games.game import derive_seed
 from irg_bench.games.registry import get_game
 from irg_bench.runs.folder import RunFolder
+from tests.games.noisy_play import transcript_hash
 
 #: As release 0.1 gave them.
 HASHES = {
@@ -60,6 +61,20 @@ def test_version_1_replays_as_it_was_played():
     grounding = get_game("grounding").rules_for(HASHES["grounding"])
     [turn] = replayed(grounding, [("matcher", "I choose candidate 7.")]).turns
     assert turn.data["selections"] == [{"target": 1, "candidate": 7, "confidence": None}]
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "released"),
+    [
+        ("reconstruction", {}, "7e8a4742a83de9e9"),
+        ("structures", {"max_turns": 4}, "f3c0596033a57952"),
+        ("structures", {"max_turns": 4, "agents": 1}, "4b142e5f6f634059"),
+        ("grounding", {"protocol": "none", "max_turns": 2}, "1ac75b7f637bb40c"),
+    ],
+)
+def test_version_1_words_every_retry_as_its_release_did(name, settings, released):
+    """The hashes are from the code of 0.1.0. A stored run's requests and id depend on them."""
+    assert transcript_hash(get_game(name).rules_for(HASHES[name]), settings) == released
 
 
 @pytest.mark.slow

@@ -32,7 +32,9 @@ GAME = Game(
     settings=GroundingSettings,
     prompts=Prompts.read(Path(__file__).parent / "prompts"),
     version=rules.RULES_VERSION,
-    earlier={1: partial(rules.play, read_move=v1.read_move, verdict=v1.verdict)},
+    earlier={
+        1: partial(rules.play, read_move=v1.read_move, verdict=v1.verdict, no_move=v1.NO_MOVE)
+    },
     rules=rules.play,
     most_calls=rules.most_calls,
     measure=measures.measure,

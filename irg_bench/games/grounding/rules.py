@@ -25,7 +25,11 @@ from irg_bench.targets.target import Target
 RULES_VERSION = 2
 
 _FORFEITS_IN_A_ROW = 3
-_AS_JSON = "with one JSON object in the form given"
+#: Why a matcher is asked again: when it must choose, and when it may still ask.
+_NO_MOVE = (
+    "it chose no candidate for target {}; choose now, with one JSON object in the form given",
+    "it neither asked about target {} nor chose it; reply with one JSON object in the form given",
+)
 
 T = TypeVar("T")
 _Asking: TypeAlias = Generator[Call, Reply, T]
@@ -39,6 +43,7 @@ def play(
     *,
     read_move: Callable[[str, int], Move] = read_move,
     verdict: Callable[[str], str] = utterances.verdict,
+    no_move: tuple[str, str] = _NO_MOVE,
 ) -> Play:
     round = read_round(target.spec)
     chat = requests.MatcherChat(prompts, settings)
@@ -51,6 +56,7 @@ def play(
         chat,
         read_move,
         verdict,
+        no_move,
     )
     forfeits = 0
     for deal in deals(round, settings.rounds, seed):
@@ -106,6 +112,7 @@ class _EpisodeState:
     chat: requests.MatcherChat
     read_move: Callable[[str, int], Move]
     verdict: Callable[[str], str]
+    no_move: tuple[str, str]
     turns: list[Turn] = field(default_factory=list)
     failures: list[GaveUp] = field(default_factory=list)
     deal: Deal = field(init=False)
@@ -166,7 +173,8 @@ class _EpisodeState:
 
         def call(attempt: int, problem: str) -> Call:
             seed = derive_seed(self.seed, "matcher", len(self.turns), attempt)
-            return Call("matcher", self.chat.request(seed, attempt, problem), (*self.turns,), facts)
+            request = self.chat.request(seed, attempt, problem)
+            return Call("matcher", request, (*self.turns,), facts, len(self.failures))
 
         def problem_with(reply: Reply) -> str:
             read = self.read_move(visible_text(reply.text), ordinal)
@@ -219,11 +227,11 @@ class _EpisodeState:
                 return move, f"it both asked about target {ordinal} and chose it; do one"
             return Move("", selections), ""
         if not may_ask:
-            return move, f"it chose no candidate for target {ordinal}; choose now, {_AS_JSON}"
+            return move, self.no_move[0].format(ordinal)
         if self.settings.protocol == "none":
             question = utterances.first_question(question)
         if not any(map(str.isalnum, question)):
-            return move, f"it neither asked about target {ordinal} nor chose it; reply {_AS_JSON}"
+            return move, self.no_move[1].format(ordinal)
         return Move(question, selections), _leak_problem(question)
 
     def _direct(
@@ -237,7 +245,7 @@ class _EpisodeState:
         def call(attempt: int, problem: str) -> Call:
             seed = derive_seed(self.seed, "director", len(self.turns), attempt)
             request = requests.director_request(self.prompts, content, seed, attempt, problem)
-            return Call("director", request, (*self.turns,), facts)
+            return Call("director", request, (*self.turns,), facts, len(self.failures))
 
         def problem_with(reply: Reply) -> str:
             said = passed_on(visible_text(reply.text))

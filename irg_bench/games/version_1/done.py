@@ -100,13 +100,14 @@ def ask_or_done(
     final: bool = False,
     ends: Callable[[str], bool] = is_done,
     mixed: Callable[[str], bool] = is_mixed,
+    made: str = "drawn",
 ) -> Generator[Call, Reply, str | None]:
     attempts = itertools.count()
 
     def problem_with(reply: Reply) -> str:
         said = visible_text(reply.text)
         if not may_end and ends(said) and len(said.split(maxsplit=4)) <= 4:
-            return "it said DONE before anything was drawn"
+            return f"it said DONE before anything was {made}"
         if next(attempts) == 0 and may_end and not final and mixed(said):
             return BESIDE
         return missing_text(reply)

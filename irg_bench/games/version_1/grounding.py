@@ -5,6 +5,11 @@ import re
 from irg_bench.games.grounding.replies import READ, Move, Selection, moves_in, read_confidence
 from irg_bench.games.grounding.utterances import UNCLEAR
 
+NO_MOVE = (
+    "it gave no candidate's number for target {}; you must choose now",
+    "it held neither a question nor a candidate's number for target {}",
+)
+
 _OBJECT = re.compile(r"\{.*\}|\{.*", re.S)
 _NEXT = re.compile(r"\bnext\b|\bmove on\b", re.I)
 _BOXED = re.compile(r"\${0,2}\\boxed\{(\d{1,4})\}\$*")

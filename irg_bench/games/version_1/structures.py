@@ -85,7 +85,7 @@ def _is_mixed(said: str) -> bool:
     return bool(_PIECE.search(said)) or done.is_mixed(said) or not done.is_done(said)
 
 
-ask_or_done = functools.partial(done.ask_or_done, ends=_ends, mixed=_is_mixed)
+ask_or_done = functools.partial(done.ask_or_done, ends=_ends, mixed=_is_mixed, made="built")
 
 
 def read_answer(text: str) -> replies.Answer:
