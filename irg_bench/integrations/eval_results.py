@@ -8,8 +8,9 @@ from typing import Any
 
 import yaml
 
-from irg_bench.archive.standard import reasons_not_to_rank
+from irg_bench.archive.standard import changed_settings, reasons_not_to_rank
 from irg_bench.errors import InputError
+from irg_bench.games.registry import get_game
 from irg_bench.io.files import write_atomic
 from irg_bench.judges import DEFAULT_JUDGE, Judge, get_judge
 from irg_bench.runs.folder import RunFolder
@@ -27,8 +28,8 @@ def check_reportable(run: RunFolder, judge: Judge, dataset: str) -> None:
         raise InputError(f"--dataset takes a Hub id, such as my-lab/irg-bench, not {dataset!r}.")
     if reasons := list(_reasons(run, judge)):
         raise InputError(
-            "--eval-results needs a run that a board would rank, since the Hub ranks all results "
-            f"of a task together. {' '.join(reasons)}"
+            "--eval-results needs a whole run of the standard protocol, since the Hub ranks all "
+            f"results of a task together. {' '.join(reasons)}"
         )
 
 
@@ -51,6 +52,16 @@ def write_eval_results(run: RunFolder, summary: Mapping[str, Any], dataset: str,
 def _reasons(run: RunFolder, judge: Judge) -> Iterator[str]:
     game, manifest = run.game, run.manifest
     yield from reasons_not_to_rank(game, manifest, run.episodes(), _SPLIT)
+    # A board gives each of the following a table of its own, and the Hub has only one.
+    if game.version != get_game(game.name).version:
+        yield "It was played under an earlier release's rules."
+    changed = changed_settings(game, manifest.settings, game.track_of(manifest.dataset.config))
+    for name in sorted(changed.keys() & set(game.ranking.table_settings)):
+        yield f"Its {name} is {changed[name]}, which is not the default."
+    for role in sorted(manifest.players.keys() & set(game.ranking.table_roles)):
+        player, default = manifest.players[role], game.roles[role].default
+        if not (player["baseline"] and player["name"] == default):
+            yield f"Its {role} is {player['name']}, and the default is {default}."
     if not is_shipped(game, manifest.dataset):
         yield "Its targets are not the benchmark's."
     official = get_judge(DEFAULT_JUDGE)

@@ -5,7 +5,7 @@ import itertools
 import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from irg_bench.games.game import Game
 from irg_bench.games.prompts import PromptSource
 from irg_bench.games.registry import GameSource, load_game
 from irg_bench.games.settings import Settings
+from irg_bench.games.tracks import Track
 from irg_bench.players.limits import check_limits, require_price
 from irg_bench.players.player import Player, PlayerSource, make_player
 from irg_bench.runs.folder import ids_hash
@@ -111,10 +112,14 @@ def make_plan(
 ) -> Plan:
     game = load_game(source).with_prompts(prompts)
     check_names(game)
-    on_track = game.track(track)
-    checked = game.settings_on(on_track, settings)
     _check_whole("--limit", limit, least=1)
     _check_whole("--seed", seed, least=0)
+    found = targets
+    if not isinstance(found, TargetSet):
+        found = game.load_targets(targets, split, game.track(track))
+    if track is not None:
+        found = _on_track(game, found, game.track(track))
+    checked = game.settings_on(game.track_of(found.config), settings)
     given = {role: player for role, player in sources.items() if player is not None}
     for name in given.keys() - game.roles.keys():
         raise unknown(f"role of the {game.name} game,", name, game.roles)
@@ -124,9 +129,6 @@ def make_plan(
         name: make_player(given.get(name, role.default), role.kind, role.baselines)
         for name, role in game.cast(checked).items()
     }
-    found = targets
-    if not isinstance(found, TargetSet):
-        found = game.load_targets(targets, split, on_track)
     if found.name == RELEASE_NAME:
         _check_ids_elsewhere(game, ids, found)
     chosen = _with_ids(select(found.targets, categories, None if ids else limit), ids, found)
@@ -178,6 +180,17 @@ def prompts_name(prompts: PromptSource | None) -> str | None:
     if prompts is None or isinstance(prompts, Mapping):
         return None
     return Path(prompts).expanduser().resolve().name
+
+
+def _on_track(game: Game[Any], targets: TargetSet, track: Track) -> TargetSet:
+    """A run's track is read from its targets' config, so the two must agree."""
+    own = game.track_of(targets.config)
+    if own != track and own.config == targets.config:
+        raise InputError(
+            f"The {targets.config} config of {targets.name} belongs to the {own.name} track, "
+            f"not to {track.name}. Choose that track, or other targets."
+        )
+    return targets if own == track else replace(targets, config=track.config)
 
 
 def _check_ids_elsewhere(game: Game[Any], ids: Sequence[str], found: TargetSet) -> None:

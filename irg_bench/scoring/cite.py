@@ -7,6 +7,7 @@ from irg_bench import __version__
 from irg_bench.errors import InputError
 from irg_bench.games.game import Game
 from irg_bench.runs.manifest import Dataset, Manifest
+from irg_bench.targets.sources import RELEASE_NAME
 
 _HASH = 10
 
@@ -30,11 +31,18 @@ def cite_line(
         datasets = [m.dataset for m in manifests]
         names = dict.fromkeys(name for m in manifests for name in m.settings)
         settings = (f"{n} {_each(m.settings.get(n) for m in manifests)}" for n in names)
+        shipped = all(is_shipped(game, d) for d in set(datasets))
+        targets = _each(
+            f"{RELEASE_NAME if shipped else d.name} {d.split} {d.content_hash[:_HASH]}"
+            for d in datasets
+        )
+        if episodes < max(d.size for d in datasets):
+            targets += f", subset {_each(m.selection.ids_hash[:_HASH] for m in manifests)}"
         prompts = f"prompts {_each(m.prompts_hash[:_HASH] for m in manifests)}"
         parts += [
             f"{game.name}, {_each(game.track_of(d.config).name for d in datasets)} track"
-            + ("" if all(is_shipped(game, d) for d in set(datasets)) else " with other targets"),
-            f"targets {_each(f'{d.name} {d.split} {d.content_hash[:_HASH]}' for d in datasets)}",
+            + ("" if shipped else " with other targets"),
+            f"targets {targets}",
             ", ".join([*settings, prompts]),
         ]
     else:

@@ -163,6 +163,8 @@ def _from_memory(source: Any, config: str, split: str | None) -> TargetSet:
     tree = replace(local_tree(Path(), []), shown=".")
     entries = read_dataset(source, tree)
     name = source.info.dataset_name or "dataset"
+    if config == _PICTURES[0] and source.info.config_name in _PICTURES:
+        config = source.info.config_name  # so that the frontier's rows get its protocol
     return _finish(entries, replace(tree, shown=shown), name, config, part, split)
 
 

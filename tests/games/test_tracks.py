@@ -1,5 +1,6 @@
 import pytest
 
+import irg_bench
 from irg_bench.errors import InputError
 from irg_bench.games.registry import GAMES, get_game
 
@@ -32,3 +33,23 @@ def test_the_frontier_track_is_5_turns_of_60_tokens_unless_a_setting_is_given():
 def test_a_stored_run_has_the_track_of_its_config():
     names = [GAME.track_of(config).name for config in ("targets", "frontier", "my-config")]
     assert names == ["standard", "frontier", "standard"]
+
+
+def played(tmp_path, **options):
+    run = irg_bench.play("reference", "blank", out=tmp_path, limit=1, max_calls=0, **options)
+    found = run.score("ssim")
+    return found["track"], found["protocol"]["max_turns"], found["cite"]
+
+
+@pytest.mark.slow
+def test_the_frontiers_targets_bring_its_protocol_however_they_are_given(tmp_path):
+    import datasets
+
+    release = irg_bench.dataset_path()
+    rows = datasets.load_dataset(release, "frontier", split="dev", cache_dir=str(tmp_path / "hf"))
+    expected = played(tmp_path / "a", track="frontier", split="dev")
+    assert expected[:2] == ("frontier", 5)
+    assert played(tmp_path / "b", targets=f"{release}:frontier", split="dev") == expected
+    assert played(tmp_path / "c", targets=rows) == expected
+    with pytest.raises(InputError, match="belongs to the standard track, not to frontier"):
+        played(tmp_path / "d", targets=f"{release}:targets", track="frontier")

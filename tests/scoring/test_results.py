@@ -23,7 +23,8 @@ def test_scoring_writes_what_it_prints_with_a_line_to_cite(irg, tmp_path):
     stored = json.loads((run.path / "run.json").read_text())
     assert printed["cite"] == (
         f"irg-bench {irg_bench.__version__}; reconstruction, standard track with other targets; "
-        f"targets pictures all {stored['dataset']['content_hash'][:10]}; "
+        f"targets pictures all {stored['dataset']['content_hash'][:10]}, "
+        f"subset {stored['selection']['ids_hash'][:10]}; "
         f"max_turns 2, budget 50, mode edit, control none, prompts {stored['prompts_hash'][:10]}; "
         "judge ssim (1); 3 of 4 episodes"
     )
@@ -54,6 +55,29 @@ def test_a_run_that_the_hub_must_not_rank_is_refused_with_every_reason(irg, tmp_
     assert (result.exit_code, file.exists()) == (2, False)
     for reason in ("3 of", "max_turns is 2", "all split", "not the benchmark's", "judge is ssim"):
         assert reason in " ".join(result.stderr.split())
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        ({"game": "structures", "players": ROBOT, "view": "top-down"}, "view is top-down"),
+        (
+            {"game": "grounding", "protocol": "full"}
+            | {"players": {"matcher": "random", "director": toys.describe}},
+            "its director is python:",
+        ),
+    ],
+)
+def test_a_run_of_another_table_is_refused(irg, tmp_path, options, reason):
+    run = irg_bench.play(out=tmp_path / "run", split="dev", limit=1, max_calls=0, **options)
+    result = irg("score", run.path, "--eval-results", tmp_path / "r.yaml")
+    assert reason in " ".join(result.stderr.lower().split())
+
+
+def test_a_run_under_earlier_rules_is_refused(irg, tmp_path):
+    folder = shutil.copytree(ROOT / "tests" / "games" / "format_1" / "structures", tmp_path / "run")
+    result = irg("score", folder, "--eval-results", tmp_path / "r.yaml")
+    assert "earlier release's rules" in " ".join(result.stderr.split())
 
 
 def test_both_citations_give_this_version_and_the_three_papers():
