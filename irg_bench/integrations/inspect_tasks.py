@@ -1,5 +1,6 @@
 """The games as Inspect tasks. Inspect imports this module through its entry point."""
 
+import contextlib
 import dataclasses
 from collections.abc import Mapping
 from typing import Any, cast
@@ -9,6 +10,7 @@ from inspect_ai import Task, task
 from inspect_ai.dataset import MemoryDataset, Sample
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric, scorer
 from inspect_ai.solver import Generate, Solver, TaskState, solver
+from inspect_ai.util import LimitExceededError
 from PIL.Image import Image
 from pydantic import TypeAdapter
 
@@ -129,14 +131,14 @@ def _solver(setup: Setup) -> Solver:
 def _store(state: TaskState, setup: Setup, rollout: Rollout) -> None:
     """Log the last rendering and the episode, so that `inspect score` works from the log alone."""
     game, episode = setup.plan.game, rollout.episode
-    judged = {}
-    for target, rendering in game.pairs(episode)[-1:]:
-        judged = {name: to_url(rollout.images[name]) for name in (target, rendering)}
-        last = Message("user", (_LAST_RENDERING, rollout.images[rendering]))
-        state.messages.extend(chat_messages([last]))
+    last = game.pairs(episode)[-1:]
     state.store.set("irg_game", game.name)
     state.store.set("irg_episode", dataclasses.asdict(episode))
-    state.store.set("irg_images", judged)
+    state.store.set("irg_images", {name: to_url(rollout.images[name]) for p in last for name in p})
+    for _, rendering in last:
+        with contextlib.suppress(LimitExceededError):  # this message is only for the viewer
+            shown = Message("user", (_LAST_RENDERING, rollout.images[rendering]))
+            state.messages.extend(chat_messages([shown]))
 
 
 @metric

@@ -176,10 +176,11 @@ def test_a_paid_judge_counts_towards_the_limits(tmp_path):
     assert (len(server.paid), log.results.scores[0].unscored_samples) == (1, 1)
 
 
-def test_a_sample_cut_short_by_a_limit_keeps_its_last_rendering(tmp_path):
+@pytest.mark.parametrize("limit", [{"token_limit": 250}, {"message_limit": 5}])
+def test_a_sample_cut_short_by_a_limit_keeps_its_last_rendering(tmp_path, limit):
     options = {"generator": toys.draw, "targets": str(toys.target_folder(tmp_path)), "limit": 1}
     task = inspect_tasks.reconstruction(judge=JUDGE, **options)
-    log = evaluate(task, lambda request: "A cat.", token_limit=250)
+    log = evaluate(task, lambda request: "A cat.", **limit)
     run = irg_bench.play(lambda request: "A cat.", out=tmp_path / "run", max_turns=2, **options)
     assert figures(log)["score"] == run.score(pixels)["score"]
 
