@@ -36,7 +36,12 @@ def setup(comparison: Comparison) -> list[tuple[str, str]]:
         for name, level in row.levels.items()
         if name not in comparison.factors and level != IDLE
     }
-    labels = ", ".join(f"{k} = {name}" for k, name in comparison.labels.items() if k != name)
+    labels = ", ".join(
+        f"{role} {label} = {name}"
+        for role, legend in comparison.labels.items()
+        for label, name in legend.items()
+        if label != name
+    )
     return [
         ("Runs", f"{runs} in {len(rows)} condition(s), on {comparison.targets} targets"),
         ("Varied", ", ".join(comparison.factors) or "nothing, or only the seed"),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from irg_bench.errors import InputError
 from irg_bench.games.registry import load_game
 from irg_bench.io.progress import Progress
 from irg_bench.players.limits import Spent
@@ -12,6 +13,7 @@ from irg_bench.players.player import Player
 from irg_bench.runs import writer
 from irg_bench.runs.config import Cell, Common
 from irg_bench.runs.folder import MANIFEST, RunFolder
+from irg_bench.runs.manifest import Manifest
 from irg_bench.runs.plan import Limits, Plan, as_list, make_plan
 from irg_bench.runs.start import (
     is_finished,
@@ -111,6 +113,13 @@ def _check(
         with placed(pinned(new, played[cell.name]), limits, progress) as players:
             identities |= {(r, cell.players[r]): p.identify() for r, p in players.items()}
         manifest = plan.manifest({r: identities[r, spec] for r, spec in cell.players.items()})
+        if earlier := _under_another_label(grid, out, cell, manifest):
+            # Not renamed for the user: a server may hold new weights under the old name.
+            raise InputError(
+                f"{earlier} has the same players and settings as the new run {cell.name}. If only "
+                f"a label has changed, rename it to {cell.name}, and nothing is played again. "
+                "If this is another model, give another --out."
+            )
         existing = resumable(out / cell.name, manifest, played[cell.name])
         if not (existing and is_finished(existing, manifest)):
             to_play |= dict.fromkeys(cell.players.items(), cell)
@@ -121,6 +130,20 @@ def _check(
         with placed({role: player}, limits, progress) as players:
             prepare(players, {role: identities[role, spec]}, progress)
     return identities
+
+
+def _under_another_label(grid: Grid, out: Path, cell: Cell, manifest: Manifest) -> Path | None:
+    """A folder outside the grid in which this run has been played, so that none is paid twice."""
+    if (out / cell.name).exists():
+        return None
+    names = {other.name.lower() for other in grid.cells if other is not cell}
+    for file in sorted(out.glob(f"*/{MANIFEST}")):
+        if file.parent.name.lower() not in names:
+            old = RunFolder.open(file.parent).manifest
+            same_rules = old.prompts_hash == manifest.prompts_hash
+            if same_rules and not old.changes_to(manifest, old.players):
+                return file.parent
+    return None
 
 
 def _sharing_players(

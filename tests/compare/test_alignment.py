@@ -1,10 +1,11 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from benchmarks.simulated.runs import run, study, targets
-from irg_bench.compare.analysis.levels import player_labels
+from irg_bench.compare.analysis.levels import label_legend, player_labels
 from irg_bench.compare.analysis.ranking import compare_pairs, standings
 from irg_bench.errors import InputError
 from irg_bench.games.registry import get_game
@@ -105,6 +106,18 @@ def test_players_get_the_shortest_labels_that_tell_them_apart():
     assert labels(model, {**model, "commit": "b" * 40})[1] == "hf:Model [commit=bbbbbbb]"
     warmer = {**model, "options": {"top_p": 1, "temperature": 0.7}}
     assert labels(model, warmer) == ["hf:Model", "hf:Model [temperature=0.7]"]
+
+
+def test_the_legend_tells_apart_roles_and_players_that_share_a_label():
+    manifests = [
+        SimpleNamespace(
+            players={"describer": {"name": name}, "generator": {"name": "pen"}},
+            labels={"describer": "ours", "generator": "ours"},
+        )
+        for name in "ab"
+    ]
+    assert list(label_legend(manifests, "describer").values()) == ["a", "b"]
+    assert label_legend(manifests, "generator") == {"ours": "pen"}
 
 
 def test_options_that_differ_only_at_their_far_end_still_give_two_labels():

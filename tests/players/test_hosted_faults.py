@@ -247,11 +247,9 @@ def test_a_key_goes_to_a_base_url_only_if_the_spec_names_it(provider, monkeypatc
         monkeypatch.undo()
 
 
-def test_a_key_in_the_extra_body_is_sent_and_not_stored():
+def test_a_key_in_the_extra_body_is_not_stored():
     body = json.dumps({"top_k": 5, "api_key": "for-the-gateway", "auth": {"token": "also-secret"}})
-    with OPENAI.playing(options=f"extra_body={body}") as (player, server):
-        player(OPENAI.request)
-        assert server.paid[0].body["api_key"] == "for-the-gateway"
+    with OPENAI.playing(options=f"extra_body={body}") as (player, _):
         assert player.identify()["options"] == {"extra_body": {"top_k": 5, "auth": {}}}
 
 

@@ -50,6 +50,17 @@ budgets = [8, 200]\nmodes = ["edit", "regenerate"]\nrepeats = 2"""
     assert toys.story(tmp_path / "study" / name) == toys.story(alone.path)
 
 
+def test_a_changed_label_plays_nothing_again(study, tmp_path):
+    trace = tmp_path / "trace"
+    text = f"generator = 'blank'\n[describers]\nours = '{DESCRIBE},trace={trace}'"
+    assert study(text).exit_code == 0
+    (old,), calls, relabelled = runs(tmp_path), trace.read_text(), text.replace("ours =", "v1 =")
+    assert "rename it to v1+blank+max_turns-2," in " ".join(study(relabelled).stderr.split())
+    new = old.rename(old.with_name("v1+blank+max_turns-2"))
+    assert (study(relabelled).exit_code, trace.read_text()) == (0, calls)
+    assert json.loads((new / "run.json").read_text())["labels"] == {"describer": "v1"}
+
+
 def test_a_grid_that_grows_keeps_its_runs_and_a_flag_narrows_it(study, tmp_path):
     players = f"[describers]\nmine = '{DESCRIBE},trace={tmp_path / 'trace'}'"
     assert study(f"generator = 'blank'\n{players}").exit_code == 0

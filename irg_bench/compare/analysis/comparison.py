@@ -14,6 +14,7 @@ from irg_bench.compare.analysis.examples import examples
 from irg_bench.compare.analysis.hardness import Hardness, hardness
 from irg_bench.compare.analysis.iteration import Iteration, iteration
 from irg_bench.compare.analysis.judges import Judges, judge_agreement
+from irg_bench.compare.analysis.levels import label_legend
 from irg_bench.compare.analysis.ranking import Differences, Standing, compare_pairs, standings
 from irg_bench.compare.analysis.variance import Shares, variance_shares
 from irg_bench.compare.analysis.vocabulary import Vocabulary, vocabulary
@@ -36,8 +37,8 @@ class Comparison:
     notices: list[str]
     #: One line for a paper: version, track, targets, protocol, judge and episodes.
     cite: str
-    #: The player behind each label that a grid file gave.
-    labels: dict[str, str]
+    #: For each role, the player behind each label that a grid file gave.
+    labels: dict[str, dict[str, str]]
     conditions: list[Standing]
     differences: Differences | Unanswered
     hardness: Hardness | Unanswered
@@ -96,12 +97,7 @@ def compare(
         problems=sum(any(s.problem for s in own) for own in zip(*every.values(), strict=True)),
         notices=notices,
         cite=cite_line(game, manifests, judges[0], len(aligned.categories), unscored),
-        labels={
-            label: m.players[role]["name"]
-            for m in manifests
-            for role, label in m.labels.items()
-            if role in m.players
-        },
+        labels={role: label_legend(manifests, role) for role in aligned.roles},
         aligned=aligned,
         examples=examples(aligned, show),
         conditions=standings(aligned),

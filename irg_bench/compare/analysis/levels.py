@@ -33,6 +33,13 @@ def player_labels(manifests: Iterable[Manifest], role: str) -> dict[str, str]:
     }
 
 
+def label_legend(manifests: Collection[Manifest], role: str) -> dict[str, str]:
+    """Return the name of each player that a grid file labelled, by its label as it is shown."""
+    shown = player_labels(manifests, role)
+    players = [m.players[role] for m in manifests if role in m.labels and role in m.players]
+    return {shown[digest(player)]: player["name"] for player in players}
+
+
 def prompt_labels(manifests: Iterable[Manifest]) -> dict[str, str]:
     """Return a distinct label for each prompts hash: the folder's name, or else the hash."""
     names: dict[str, str] = {}
