@@ -36,11 +36,12 @@ class Done(enum.Enum):
         return self in (Done.APART, Done.ALONE)
 
 
-def read_done(text: str) -> Done:
-    text = undecorated(text)
+def read_done(reply: str) -> Done:
+    text = undecorated(reply)
     sentences = parts(text)
     if {sentence.lower() for sentence in sentences} == {"done"}:
-        return Done.ALONE
+        # A tag's attributes may be an instruction: <text x="5" y="9">Done</text>.
+        return Done.APART if re.search(r"<\w++ [^<>=]*+=", reply) else Done.ALONE
     # After a comma or a colon, "Done" is as likely a label in the picture.
     if "done" in map(str.lower, sentences) or "DONE" in parts(text, f"{BREAK}|[,:]"):
         return Done.APART

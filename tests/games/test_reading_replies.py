@@ -27,6 +27,17 @@ ALONE = [
     '{"status": "DONE"}',
     "DONE<|im_end|>",
     "DONE\nDONE",
+    "DONE</s>",
+    "DONE<eos>",
+    "DONE<\uff5cend▁of▁sentence\uff5c>",
+    "DONE<|end▁of▁turn|>",
+    "\\textbf{DONE}",
+    "\\[\\boxed{\\mathrm{DONE}}\\]",
+    "\\textcolor{green}{DONE}",
+    "<final>DONE</final>",
+    "<p><em>Done</em>.</p>",
+    "<DONE>",
+    "<done/>",
 ]
 APART = [
     "It does not look the same. Done",
@@ -43,6 +54,8 @@ APART = [
     "DONE (the rendering matches the target)",
     "Die Bilder sind gleich. DONE",
     "图像一致。DONE",
+    "<check>They match</check><final>DONE</final>",
+    '<circle r="4"/><text x="5" y="9">Done</text>',
     "A long check. " * 1000 + "\nDONE",
 ]
 CLOSING = ["The last box should read DONE", "They match, so I will reply DONE.", "Not DONE"]
@@ -55,6 +68,11 @@ ABSENT = [
     "Almost done.",
     "Done?",
     "Abandoned",
+    "Add <text>Done</text> under the box",
+    "Label the last box <b>Done</b>.",
+    'Add <text x="5">Done</text>',
+    "Write \\textbf{Done} under the box",
+    "<done>false</done>",
 ]
 
 

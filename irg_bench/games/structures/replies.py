@@ -60,7 +60,12 @@ def _block(text: str, allowance: Allowance) -> list[Act]:
     return block
 
 
-def read_answer(text: str, find: Callable[[str, Allowance], list[Act]] = _block) -> Answer:
+def _acts(text: str, allowance: Allowance) -> list[Act]:
+    acts, last_line = _block(text, allowance), text.rstrip("`~ \r\n").rpartition("\n")[2]
+    return [*acts, "done"] if acts and read_done(last_line) is Done.ALONE else acts
+
+
+def read_answer(text: str, find: Callable[[str, Allowance], list[Act]] = _acts) -> Answer:
     """Raises `Unreadable`. The work is bounded, since a board replays strangers' logs."""
     if len(text) > MAX_CHARACTERS:
         raise Unreadable(f"The reply is over {MAX_CHARACTERS:,} characters. Send only the moves.")
@@ -72,8 +77,7 @@ def read_answer(text: str, find: Callable[[str, Allowance], list[Act]] = _block)
     if len(moves) > MAX_MOVES:
         raise Unreadable(f"The reply holds {len(moves)} moves. Send at most {MAX_MOVES}.")
     if acts:
-        last_line = text.rstrip("`~ \r\n").rpartition("\n")[2]
-        return Answer(moves, "ask" in acts, "done" in acts or read_done(last_line) is Done.ALONE)
+        return Answer(moves, "ask" in acts, "done" in acts)
     if bare := BARE.fullmatch(text):
         return read_answer(f"{bare[1]}()")
     if (done := read_done(text)).stands:
