@@ -1,6 +1,6 @@
 """Reading the matcher's reply: the JSON that the prompt asks for, or a bare number or question.
 
-A choice is never inferred from a sentence, which may as well reject the candidate that it names.
+Nothing is read from within a sentence, not even JSON: the sentence may as well reject it.
 """
 
 import json
@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from irg_bench.games.loose_json import Allowance, Broken, Group, TooMuch, Value, read_group
+from irg_bench.games.words import untagged
 
 # An answer comes after any reasoning, so the end of a very long reply is what is read.
 READ = 20_000
@@ -33,6 +34,14 @@ _BARE_CHOICE = re.compile(
     rf"(?:(?:(?:final )?answer|candidate|number){_GAP}){{0,2}}(?P<candidate>\d{{1,4}})\b{_GAP}"
     rf"(?:(?:confidence{_GAP}|(?=[\d.]+ ?%))(?P<confidence>\d*\.?\d+(?: ?%|/100)?){_GAP})?",
     re.I | re.A,
+)
+_MARK = "\0"
+_FENCE = re.compile(r"```\w*|\bjson\b", re.I)
+# In the outline of a reply, where each object is a mark.
+_IN_A_SENTENCE = re.compile(
+    rf"\w[^\w\n.:!?。{_MARK}]*+{_MARK}"  # words lead up to it on its line
+    rf"|{_MARK}[^\w\n{_MARK}]*+\w"  # words follow it on its line
+    rf"|{_MARK}[\s`]*+(?:,\s*+\w|[a-z])"  # the sentence goes on below it
 )
 _BARE_QUESTION = re.compile(r"(?:(?:utterance|question):)?([^.!?:\n]+\?)", re.I)
 
@@ -61,9 +70,14 @@ class Move:
 def read_move(text: str, current: int) -> Move:
     """Return an empty move for any other form. A selection with no target is for `current`."""
     text = text[-READ:]
-    if moves := list(dict.fromkeys(moves_in(text, current))):
+    moves, outline = _scan(text, current)
+    if moves := list(dict.fromkeys(moves)):
         # The rules refuse objects that disagree, such as a draft and its correction.
         selections = dict.fromkeys(s for move in moves for s in move.selections)
+        outline = _FENCE.sub("", untagged(outline))
+        asks_after = selections and "?" in outline.rpartition(_MARK)[2]
+        if asks_after or _IN_A_SENTENCE.search(outline):
+            return Move()
         return Move(" ".join(filter(None, (move.utterance for move in moves))), (*selections,))
     plain = _MARKUP.sub("", text).strip()
     if choice := _BARE_CHOICE.fullmatch(plain):
@@ -75,19 +89,27 @@ def read_move(text: str, current: int) -> Move:
 
 def moves_in(text: str, current: int) -> list[Move]:
     """Return the move of each JSON object that holds one; nothing if one is malformed."""
-    moves, end, allowance = [], 0, Allowance(READ)
+    return _scan(text, current)[0]
+
+
+def _scan(text: str, current: int) -> tuple[list[Move], str]:
+    """Return the moves, and the text with a mark in place of each object that held one."""
+    moves, between, start, end, allowance = [], [], 0, 0, Allowance(READ)
     while opening := _OPENING.search(text, end):
         try:
             group, end = read_group(text, opening.start(), allowance, unclosed=True)
         except Broken as broken:
             end = broken.end
             if re.search("selection|candidate|utterance", text[opening.start() : end], re.I):
-                return []
+                return [], text
         except TooMuch:
-            return []
+            return [], text
         else:
-            moves += [move for one in _objects(group) if (move := _move(one, current)) != Move()]
-    return moves
+            if held := [move for one in _objects(group) if (move := _move(one, current)) != Move()]:
+                moves += held
+                between.append(text[start : opening.start()])
+                start = end
+    return moves, _MARK.join([*between, text[start:]])
 
 
 def _objects(value: Value) -> list[Group]:

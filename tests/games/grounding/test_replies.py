@@ -128,6 +128,39 @@ def test_a_choice_in_a_sentence_is_read_only_in_archives_of_version_1(text):
     assert version_1.read_move(text, 3).selections == (Selection(3, 7, 85),)
 
 
+CHOICE = '{"selections": [{"target": 3, "candidate": 7, "confidence": 85}]}'
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "If I were sure I would write {}, but I am not. Does it have a handle?",
+        "If I were sure I would write `{}`.",
+        "If I were sure I would write\n```json\n{}\n```\nbut I am not.",
+        "If I were sure I would write:\n{}\nDoes it have a handle?",
+        "{} would be a guess.",
+    ],
+)
+def test_json_within_a_sentence_is_read_only_in_archives_of_version_1(layout):
+    assert read_move(layout.format(CHOICE), 3) == Move()
+    assert version_1.read_move(layout.format(CHOICE), 3).selections == (Selection(3, 7, 85),)
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "Is it 2? No, only 7 has a lid. {}",
+        "- 2: no lid\n- 7: a lid\n\n{}",
+        "**My final answer:** `{}`",
+        "Here it is:\n```json\n{}\n```\nOnly 7 has a lid.",
+        "Only 7 has a lid. ```json {}```",
+        "<output>{}</output>",
+    ],
+)
+def test_json_that_stands_apart_from_the_reasoning_is_read(layout):
+    assert selections(layout.format(CHOICE)) == [(3, 7, 85)]
+
+
 def test_a_revision_in_an_object_of_its_own_is_kept():
     revision, choice = '{"target": 1, "candidate": 2}', '{"target": 3, "candidate": 7}'
     assert selections(f"{revision}\n{choice}") == [(1, 2, None), (3, 7, None)]
