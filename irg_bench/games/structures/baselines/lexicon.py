@@ -96,7 +96,8 @@ _SYNONYMS = (
     (r"\bin the next column\b", "one column right"),
     (r"\bby (?:first )?(?:placing|putting|adding|stacking|laying|setting|positioning)\b", "put"),
     (r"\bby (?:first )?removing\b|\b(?:pick up|lift(?: off)?)\b", "remove"),
-    (r"\b(?:start|begin|finish|end)(?: off| it off)? with(?= an? (?!empty|clear|clean))", "put"),
+    (r"\b(?:start|begin)(?: off| it off)? with(?= an? (?!empty|clear|clean))", "first put"),
+    (r"\b(?:finish|end)(?: off| it off)? with(?= an? (?!empty|clear|clean))", "put"),
     (r"\b(?:and|then) (?=(?:on|at|in)\b[^.,\n]{0,50},? (?:put|place|add|stack) an?\b)", ". "),
     (r"\b(?:do the same(?: thing)?|repeat (?:this|that))(?= (?:at|in|on|for) )", "put another one"),
     (r"\banother(?= (?:at|in|on|to)\b)", "another one"),
@@ -162,7 +163,7 @@ _BEFORE_TABLES, _AFTER_TABLES = (
     [(re.compile(pattern, re.MULTILINE), new) for pattern, new in rules]
     for rules in (_LAYOUT, _IDLE + _SYNONYMS)
 )
-_PAIR = re.compile(r"\( ?(\d+) ?, ?(\d+) ?\)")
+_PAIR = re.compile(r"[(\[] ?(\d+) ?, ?(\d+) ?[)\]]")
 
 
 def plain(text: str) -> str:
@@ -171,7 +172,7 @@ def plain(text: str) -> str:
     for pattern, new in _BEFORE_TABLES:
         text = pattern.sub(new, text)
     text = as_sentences(text)
-    if re.search(r"\(col(?:umn)?, ?row\)", text):
+    if re.search(r"[(\[]col(?:umn)?, ?row[)\]]", text):
         text = _PAIR.sub(r"(\2, \1)", text)
     elif re.search(r"\(x, ?y\)", text):  # x is the row to some and the column to others
         text = _PAIR.sub("", text)

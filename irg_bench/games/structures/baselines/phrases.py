@@ -25,7 +25,7 @@ _KINDS = {
     r"(?![- ](?:side|half|part|end|cell|one|left|right))",
     "corner": r"(?:top|upper|bottom|lower)[- ](?:left|right)(?:-hand)? (?:corner|cell)",
     "shift": rf"(?:(?:{'|'.join(CARDINALS)}|a|{_N}) (?:row|column|cell|space|step)s?|(?<=the )row)"
-    r" (?:to the |further )?(?:above|below|up|down|higher|lower|left|right)\b"
+    r" (?:to the |to its |further )?(?:above|below|up|down|higher|lower|left|right)\b"
     rf"|(?<!the )(?:up|down|left|right) (?:by )?(?:{'|'.join(CARDINALS)}|{_N})\b"
     r"(?: (?:row|column|cell)s?)?",
     "same": r"same (?:two )?cells|same (?:row|column|cell|position|place|spot|location)"

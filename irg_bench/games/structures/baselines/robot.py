@@ -8,15 +8,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from irg_bench.games.episode import Turn
+from irg_bench.games.loose_json import Allowance
+from irg_bench.games.structures.acts import scan
 from irg_bench.games.structures.arguments import Unreadable
 from irg_bench.games.structures.baselines.answers import amended
 from irg_bench.games.structures.baselines.context import orders
 from irg_bench.games.structures.baselines.locating import height_of, moves_for
+from irg_bench.games.structures.baselines.phrases import sentences
 from irg_bench.games.structures.baselines.reading import read_steps
 from irg_bench.games.structures.baselines.repair import repair
 from irg_bench.games.structures.baselines.site import Site, Unclear
 from irg_bench.games.structures.baselines.steps import Step
 from irg_bench.games.structures.baselines.unread import unread
+from irg_bench.games.structures.baselines.unused import unused
 from irg_bench.games.structures.board import EMPTY, Board, Illegal
 from irg_bench.games.structures.moves import MAX_MOVES, History, Move
 from irg_bench.games.structures.replies import read_answer
@@ -36,6 +40,8 @@ class _Attempt:
     question: str = ""
     #: The step that is unclear or illegal.
     stuck: Step | None = None
+    #: The pieces that the moves put or take.
+    moved: Board = EMPTY
 
 
 def scripted(request: ChatRequest) -> str:
@@ -49,20 +55,39 @@ def scripted(request: ChatRequest) -> str:
     instruction = facts["instruction"]
     if len(instruction) > _LONGEST:
         return _ask("That is too long for me. Can you give just the steps?")
-    with contextlib.suppress(Unreadable):
-        if _CODE.search(instruction) and (moves := read_answer(instruction).moves):
-            return _lines(moves)
-    if words := unread(instruction):
-        listed = ", ".join(word[:30] for word in words[:5])
-        return _ask(f"I built nothing, because I did not understand: {listed}. {_AGAIN}")
+    moves, prose = _code(instruction)
+    if words := unread(prose) or (moves and _beside_code(prose)):
+        return _ask_again("I did not understand", words)
+    if moves:
+        return _lines(moves)
     steps: list[Step] = []
     for said in [*_unanswered(facts["turns"]), instruction]:
         stuck, answer = _try(steps, history).stuck, _meant(said, history)
-        steps = amended(steps, stuck, answer, lambda plan: not _try(plan, history).stuck)
+        steps = amended(
+            steps if stuck else [], stuck, answer, lambda plan: not _try(plan, history).stuck
+        )
     attempt = _try(steps, history)
     if attempt.question or not (attempt.moves or any(s.verb not in (None, "note") for s in steps)):
         return _ask(attempt.question or _WHAT)
+    if not attempt.stuck and (words := list(unused(instruction, attempt.moved, history[-1]))):
+        return _ask_again("I found no step for", words)
     return _lines(attempt.moves) or "wait()"
+
+
+def _code(instruction: str) -> tuple[Sequence[Move], str]:
+    """Return the moves that are written as calls or JSON, and the rest of the message."""
+    with contextlib.suppress(Unreadable):
+        if _CODE.search(instruction) and (moves := read_answer(instruction).moves):
+            for found in reversed(list(scan(instruction, Allowance(), prose=True))):
+                instruction = f"{instruction[: found.start]}\n{instruction[found.end :]}"
+            return moves, re.sub(r"```\w*|\b\d+[.)]", "", instruction)
+    return (), instruction
+
+
+def _beside_code(prose: str) -> list[str]:
+    """Return the words that could add to the calls or withdraw them."""
+    phrases = (phrase for sentence in sentences(prose) for phrase in sentence.phrases)
+    return [phrase.text for phrase in phrases if phrase.kind not in ("it", "to", "with", "then")]
 
 
 def _copy(board: Board, target: Board) -> str:
@@ -96,16 +121,20 @@ def _try(steps: Sequence[Step], history: History) -> _Attempt:
     for board in history:
         site.become(board)
     moves: list[Move] = []
+    moved = EMPTY
     for step in _top_down(steps, site):
         try:
             if step.verb == "undo":
                 moves.append(Move("undo"))
                 history = history[:-1] or history
+                moved |= site.board ^ history[-1]
                 site.become(history[-1])
                 continue
             for move in [Move("clear")] if step.verb == "clear" else moves_for(step, site):
                 moves.append(move)
+                before = site.board
                 site.make(move)
+                moved |= before ^ site.board
         except Unclear as question:
             return _Attempt([], str(question), step)
         except Illegal:
@@ -113,7 +142,7 @@ def _try(steps: Sequence[Step], history: History) -> _Attempt:
             return _Attempt(moves, stuck=step)
         if len(moves) > MAX_MOVES:
             return _Attempt([], "That is too much for one turn. Can you give fewer steps?")
-    return _Attempt(moves)
+    return _Attempt(moves, moved=moved)
 
 
 def _top_down(steps: Sequence[Step], site: Site) -> Iterator[Step]:
@@ -124,6 +153,11 @@ def _top_down(steps: Sequence[Step], site: Site) -> Iterator[Step]:
 
 def _lines(moves: Sequence[Move]) -> str:
     return "\n".join(map(str, moves))
+
+
+def _ask_again(reason: str, words: Sequence[str]) -> str:
+    listed = ", ".join(word[:30] for word in words[:5])
+    return _ask(f"I built nothing, because {reason}: {listed}. {_AGAIN}")
 
 
 def _ask(question: str) -> str:

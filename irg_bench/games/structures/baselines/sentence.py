@@ -7,7 +7,7 @@ from irg_bench.games.structures.baselines.sharing import share_places
 from irg_bench.games.structures.baselines.steps import Mention, Place, Step
 from irg_bench.games.structures.board import COLOURS, SIZE
 
-_VERBS = ("put", "remove", "move", "change", "undo", "clear", "keep", "doubt")
+VERBS = ("put", "remove", "move", "change", "undo", "clear", "keep", "doubt")
 _RELATIONS = ("on", "beside", "below", "above", "under", "side")
 _COORDINATES = ("cell", "row", "column", "corner")
 _HEADINGS = {
@@ -21,17 +21,17 @@ _LISTING = re.compile(r"\W*(?:(?:and|finally|lastly|next|also|plus|first|last)\W
 
 def steps_of(phrases: list[Phrase]) -> list[Step]:
     """A step with no piece and no verb is a fragment, such as the answer "red"."""
-    return _Reader(_affirmed(phrases)).read()
+    return _Reader(affirmed(phrases)).read()
 
 
-def _affirmed(phrases: list[Phrase]) -> list[Phrase]:
+def affirmed(phrases: list[Phrase]) -> list[Phrase]:
     """Without what follows a "not", up to the end of its clause."""
     kept, denied, previous = [], False, ""
     for phrase in phrases:
         one_cell = {previous, phrase.kind} == {"row", "column"}
         parted = re.search(r"[,):]|\bbut\b| - ", phrase.lead) and not one_cell
-        ended = parted or phrase.kind in (*_VERBS, "should", "then")
-        if previous == "not" and phrase.kind in _VERBS and not phrase.lead.strip():
+        ended = parted or phrase.kind in (*VERBS, "should", "then")
+        if previous == "not" and phrase.kind in VERBS and not phrase.lead.strip():
             phrase = Phrase("keep", phrase.text)
         denied, previous = phrase.kind == "not" or (denied and not ended), phrase.kind
         if not denied:
@@ -63,7 +63,7 @@ class _Reader:
     def read(self) -> list[Step]:
         for index, phrase in enumerate(self.phrases):
             self.index, kind = index, phrase.kind
-            if kind in _VERBS:
+            if kind in VERBS:
                 self._verb(kind)
             elif kind in ("piece", "it"):
                 self._piece(phrase)

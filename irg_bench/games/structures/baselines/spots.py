@@ -34,8 +34,10 @@ def spot_for(
         if piece.shape != "bridge":
             spots = [(shapes[0], (place.rows[0], place.columns[0]))]
         spots = [spot for spot in spots if _spans(covered(*spot), place)]
-        if place.relation in ("left", "right") and not place.others and piece.shape == "bridge":
+        sideways = place.relation in ("left", "right", "above")
+        if sideways and not place.others and piece.shape == "bridge":
             spots = []  # "at (6, 3), reaching to the left"
+        spots = [spot for spot in spots if _agrees(covered(*spot), place, site)]
     elif place:
         others = _others(place, site)
         cells = itertools.product(
@@ -82,6 +84,15 @@ def _settled(place: Place, site: Site) -> Place:
     return replace(place, rows=rows, columns=columns, others=others)
 
 
+def _agrees(cells: tuple[Cell, ...], place: Place, site: Site) -> bool:
+    """Whether cells that are given outright also lie as is said of them: "on the red nut"."""
+    return all(
+        any(_related(cells, place, [list(one.cells)]) for one in existing(other, Place(), site))
+        for other in place.others
+        if other.shape or len(cells) == 1  # a bridge also covers "the cell below it"
+    )
+
+
 def _spans(cells: tuple[Cell, ...], place: Place) -> bool:
     rows, columns = ({cell[axis] for cell in cells} for axis in (0, 1))
     return set(place.rows) <= rows and set(place.columns) <= columns
@@ -104,7 +115,12 @@ def _others(place: Place, site: Site) -> list[list[Cell]]:
             raise Unclear(f"Which {name_of(mention)} do you mean? Give its row and column.")
         if mention.part and not mention.shape and mention.count == 1:
             found = [one for one in found if one.shape in BRIDGES] or found
+            if mention.nth is None and found[-1].shape not in BRIDGES:  # "the left one"
+                raise Unclear("Which piece do you mean? Give its row and column.")
         if mention.nth is not None:
+            meant = {one.cell for one in found if mention.shape or one not in site.start}
+            if len(meant) > 2 and found[-1].shape not in BRIDGES:
+                raise Unclear("Which pieces do you mean? Give their rows and columns.")
             pair = found[-1].cells if found[-1].shape in BRIDGES else _pair(found)
             groups.append([pair[mention.nth]] if len(pair) == 2 else [])
             continue
