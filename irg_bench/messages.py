@@ -127,6 +127,8 @@ _WRAPPERS = (
     ("<|start|>assistant", "<|return|>", "<|end|>"),  # gpt-oss
     ("[END FINAL RESPONSE]",),  # Apriel
     ("<|im_end|>", "<|eot_id|>", "<end_of_turn>", "<turn|>", "<end_of_utterance>"),  # end of turn
+    ("</s>", "<eos>", "<|endoftext|>", "<|end_of_text|>"),  # end of text
+    ("<\uff5cend▁of▁sentence\uff5c>",),  # DeepSeek
 )
 
 
@@ -135,8 +137,15 @@ def _any_of(marks: Iterable[str]) -> str:
 
 
 _OPENS, _CLOSES = map(_any_of, zip(*_REASONING, strict=True))
-_THINK_MARK = re.compile(f"{_OPENS}|({_CLOSES})", re.IGNORECASE)
-_WRAPPER_MARK = re.compile(_any_of(chain(*_WRAPPERS)), re.IGNORECASE)
+# gpt-oss may name a format within its closing mark: "final <|constrain|>JSON<|message|>".
+_CLOSES += r"|<\|channel\|>final(?:[\w /]|<\|constrain\|>)++<\|message\|>"
+
+
+class MarkedText(str):
+    """The marks that a reply is read by. Earlier rules, which knew fewer, use a subclass."""
+
+    think_mark = re.compile(f"{_OPENS}|({_CLOSES})", re.IGNORECASE)
+    wrapper_mark = re.compile(_any_of(chain(*_WRAPPERS)), re.IGNORECASE)
 
 
 def marks_reasoning(token: str) -> bool:
@@ -150,9 +159,10 @@ def visible_text(raw: str) -> str:
     A closing tag with no opening one hides all before it, since chat templates often open the
     block in the prompt. A block that never closes hides all after it.
     """
+    marks = raw if isinstance(raw, MarkedText) else MarkedText
     kept: list[str] = []
     start: int | None = 0
-    for mark in _THINK_MARK.finditer(raw):
+    for mark in marks.think_mark.finditer(raw):
         if mark.group(1):
             if start is not None:
                 kept.clear()
@@ -162,4 +172,4 @@ def visible_text(raw: str) -> str:
             start = None
     if start is not None:
         kept.append(raw[start:])
-    return _WRAPPER_MARK.sub("", "".join(kept)).strip()
+    return marks.wrapper_mark.sub("", "".join(kept)).strip()

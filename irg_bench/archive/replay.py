@@ -110,7 +110,8 @@ def disagreements(
     elif ending:
         # Otherwise a harness that forgot the budget would be taken to have kept it.
         whole = {visible_text(call.text) for call in record.calls}
-        if any(said not in whole for turn in ending.turns for said in turn.messages.values()):
+        passed = {visible_text(said) for turn in ending.turns for said in turn.messages.values()}
+        if not passed <= whole:
             yield (
                 "The rules pass on less than a whole reply, as when it is over the budget. "
                 "Give turns, to show what the partner received."

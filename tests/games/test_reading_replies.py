@@ -74,6 +74,7 @@ ABSENT = [
     "Write \\textbf{Done} under the box",
     "<done>false</done>",
 ]
+ANALYSIS = "<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant"
 
 
 def heard(*replies, may_end=True):
@@ -127,6 +128,11 @@ def test_asking_again_about_done_never_loses_the_episode():
         ("A cat. <THINK>or a dog", "A cat."),
         ("<think>a</think>A <thinking>b</thinking>cat.", "A cat."),
         ("[THINK]hm[/THINK]A cat.", "A cat."),
+        ("A cat.</s>", "A cat."),
+        ("A cat.<eos>", "A cat."),
+        ("A cat.<\uff5cend▁of▁sentence\uff5c>", "A cat."),
+        (f"{ANALYSIS}<|channel|>final <|constrain|>JSON<|message|>{{}}<|return|>", "{}"),
+        (f"{ANALYSIS}<|channel|>final json<|message|>{{}}", "{}"),
         ("I think x < 3.", "I think x < 3."),
     ],
 )

@@ -11,6 +11,7 @@ from irg_bench.archive.format import CallRecord
 from irg_bench.archive.replay import replay
 from irg_bench.games.game import derive_seed
 from irg_bench.games.registry import get_game
+from irg_bench.messages import Reply
 from irg_bench.runs.folder import RunFolder
 from tests.games.noisy_play import transcript_hash
 
@@ -75,6 +76,19 @@ def test_version_1_replays_as_it_was_played():
 def test_version_1_words_every_retry_as_its_release_did(name, settings, released):
     """The hashes are from the code of 0.1.0. A stored run's requests and id depend on them."""
     assert transcript_hash(get_game(name).rules_for(HASHES[name]), settings) == released
+
+
+@pytest.mark.parametrize(
+    ("game", "role"), [("reconstruction", "describer"), ("structures", "programmer")]
+)
+@pytest.mark.parametrize("said", ["A red nut.</s>", "<answer>A red nut.</answer>"])
+def test_version_1_passes_on_the_marks_that_it_did_not_know(game, role, said):
+    rules = get_game(game).rules_for(HASHES[game])
+    play = rules.play(rules.load_targets(None, "dev").targets[0], rules.settings(), 0)
+    assert next(play).role == role
+    request = play.send(Reply(f"<think>Hm.</think>{said}")).request
+    heard = request.prompt if game == "reconstruction" else request.messages[-1].text
+    assert said in heard and "Hm." not in heard
 
 
 @pytest.mark.slow

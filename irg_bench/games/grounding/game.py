@@ -1,6 +1,5 @@
 """The grounding game, assembled."""
 
-from functools import partial
 from pathlib import Path
 
 from irg_bench.games.game import Game, Role
@@ -11,6 +10,7 @@ from irg_bench.games.presentation import Analyses, Presentation, Ranking
 from irg_bench.games.prompts import Prompts
 from irg_bench.games.tracks import Track
 from irg_bench.games.version_1 import grounding as v1
+from irg_bench.games.version_1.marks import with_old_marks
 
 GAME = Game(
     name="grounding",
@@ -33,7 +33,9 @@ GAME = Game(
     prompts=Prompts.read(Path(__file__).parent / "prompts"),
     version=rules.RULES_VERSION,
     earlier={
-        1: partial(rules.play, read_move=v1.read_move, verdict=v1.verdict, no_move=v1.NO_MOVE)
+        1: with_old_marks(
+            rules.play, read_move=v1.read_move, verdict=v1.verdict, no_move=v1.NO_MOVE
+        )
     },
     rules=rules.play,
     most_calls=rules.most_calls,

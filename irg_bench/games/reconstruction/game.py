@@ -1,6 +1,5 @@
 """The reconstruction game, assembled."""
 
-from functools import partial
 from pathlib import Path
 
 from irg_bench.games.game import Game, Role
@@ -11,6 +10,7 @@ from irg_bench.games.reconstruction.baselines import players
 from irg_bench.games.reconstruction.settings import ReconstructionSettings
 from irg_bench.games.tracks import Track
 from irg_bench.games.version_1 import done
+from irg_bench.games.version_1.marks import with_old_marks
 
 GAME = Game(
     name="reconstruction",
@@ -45,7 +45,7 @@ GAME = Game(
     settings=ReconstructionSettings,
     prompts=Prompts.read(Path(__file__).parent / "prompts"),
     version=rules.RULES_VERSION,
-    earlier={1: partial(rules.play, ask_or_done=done.ask_or_done)},
+    earlier={1: with_old_marks(rules.play, ask_or_done=done.ask_or_done)},
     rules=rules.play,
     most_calls=rules.most_calls,
     renderings=measures.renderings,

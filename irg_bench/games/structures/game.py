@@ -1,6 +1,5 @@
 """The structure-building game, assembled."""
 
-from functools import partial
 from pathlib import Path
 
 from irg_bench.games.game import Game, Role
@@ -11,6 +10,7 @@ from irg_bench.games.structures.board_files import read_boards
 from irg_bench.games.structures.settings import StructuresSettings
 from irg_bench.games.tracks import Track
 from irg_bench.games.version_1 import structures as v1
+from irg_bench.games.version_1.marks import with_old_marks
 
 GAME = Game(
     name="structures",
@@ -32,7 +32,7 @@ GAME = Game(
     settings=StructuresSettings,
     prompts=Prompts.read(Path(__file__).parent / "prompts"),
     version=rules.RULES_VERSION,
-    earlier={1: partial(rules.play, ask_or_done=v1.ask_or_done, read_answer=v1.read_answer)},
+    earlier={1: with_old_marks(rules.play, ask_or_done=v1.ask_or_done, read_answer=v1.read_answer)},
     rules=rules.play,
     most_calls=rules.most_calls,
     measure=measures.measure,
