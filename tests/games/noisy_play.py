@@ -12,6 +12,7 @@ INSTRUCTIONS = [
     *("DONE", "Done.", "They match now. DONE", "Move the circle left. DONE", "", "<think>x"),
     *("The font differs, but the rest matches. DONE", "Stack a nut on it. DONE", "<p>DONE</p>"),
     *("Put a red nut at row 3, column 4.", "A red circle.", "DONE</s>", r"\textbf{DONE}"),
+    *("<answer>A cat.</answer>", "<answer>DONE</answer>", "A dog.<|im_end|>"),
 ]
 REPLIES = {
     "describer": INSTRUCTIONS,

@@ -67,8 +67,8 @@ def test_version_1_replays_as_it_was_played():
 @pytest.mark.parametrize(
     ("name", "settings", "released"),
     [
-        ("reconstruction", {}, "7e8a4742a83de9e9"),
-        ("structures", {"max_turns": 4}, "f3c0596033a57952"),
+        ("reconstruction", {}, "2d593d9c004d1032"),
+        ("structures", {"max_turns": 4}, "2e4106e0258d6c41"),
         ("structures", {"max_turns": 4, "agents": 1}, "4b142e5f6f634059"),
         ("grounding", {"protocol": "none", "max_turns": 2}, "1ac75b7f637bb40c"),
     ],
