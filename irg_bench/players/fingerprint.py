@@ -1,21 +1,26 @@
-"""A hash of a callable's code, so that a run never mixes two versions of one player."""
+"""A hash of a callable's code and settings, so that a run never mixes two versions of a player."""
 
 import ast
 import contextlib
 import dis
 import functools
+import hashlib
 import inspect
 import re
 import sys
 from argparse import Namespace
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum
 from importlib.machinery import PathFinder
+from itertools import islice
 from pathlib import Path, PurePath
-from types import CodeType, FunctionType, ModuleType, SimpleNamespace
+from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
 from irg_bench.io.files import digest
+from irg_bench.io.secrets import KEY_SHAPES
+from irg_bench.players import effects
+from irg_bench.players.effects import ALL, CELL, CONTAINERS, Effects, attributes
 
 PREFIX = "code-"
 ADVICE = (
@@ -25,131 +30,204 @@ ADVICE = (
 )
 
 _CONSTANT = (str, bytes, int, float, complex, type(None), range, Enum, PurePath, re.Pattern)
-# A new key or address does not make another player.
-_CONNECTION = re.compile(r"(^|_)((api)?key|token|secret|password|url|host|port)$", re.IGNORECASE)
+_MOST_ITEMS, _MOST_IN_ALL = 10_000, 100_000
 _INSTALLED = re.compile("(site|dist)-packages")
-_STORES = {"STORE_GLOBAL": "global", "STORE_DEREF": "cell", "STORE_ATTR": "attribute"}
+# A new key or address does not make another player. MODEL_KEY and EOS_TOKEN are not keys.
+_CONNECTION = re.compile(
+    r"(?<!model[-_])(?<!prompt[-_])(?<![be]os[-_])(?<!stop[-_])(?<![a-z])"
+    r"((api)?key|token|secret|password|authorization|url|api_base|host|port)$",
+    re.IGNORECASE,
+)
+_IN_TEXT = re.compile(rf"{KEY_SHAPES.pattern}|https?://[^/\s'\"]*")
+#: Often kept beside a player's settings. They count only if its own code reads them.
+_RUN_OPTIONS = {"limit", "out", "concurrency", "max_calls", "max_cost", "training"}
+#: What counts in a library's object. The rest may be its connections and counters.
+_SETTING = re.compile(r"_?(model(_name|_id)?|name_or_path|template|temperature)")
 
 
 def version_of(function: Any) -> str:
-    """Return the callable's `version` attribute if it has one, else a hash of its code.
-
-    The hash covers the functions, classes and constants that the code uses, outside installed
-    libraries. It leaves out comments, docstrings, and variables that the code itself assigns.
-    """
+    """Return the callable's `version` attribute if it has one, else a hash of its code."""
     for holder in (function, getattr(function, "__self__", None), getattr(function, "func", None)):
         version = getattr(holder, "version", None)
         if version is not None and not callable(version):
             return str(version)
-    # The first walk finds the variables, so that the second can leave them out.
-    variables = _Walk(function, set()).variables
-    return PREFIX + digest(_Walk(function, variables).facts)[:12]
+    return code_hash(function)
+
+
+def code_hash(function: Any) -> str:
+    """Return a hash of the code and data that a callable uses, outside installed libraries.
+
+    It leaves out comments, docstrings, keys, addresses, and whatever a call changes.
+    """
+    root = _package(inspect.unwrap(getattr(function, "func", function)))
+
+    def is_own(thing: Any) -> bool:
+        package = _package(thing)
+        file = str(getattr(sys.modules.get(package), "__file__", ""))
+        library = package in sys.stdlib_module_names or _INSTALLED.search(file)
+        return package not in ("irg_bench", "builtins") and (package == root or not library)
+
+    changes = Effects(function, is_own)
+    names = set(changes.names)
+    while True:  # Set-up code names more methods and attributes, which the next walk takes in.
+        known, facts = len(names), _Walk(function, changes, names).facts
+        if known == len(names):
+            return PREFIX + digest(facts)[:12]
 
 
 class _Walk:
     """Lists all that a callable reaches, in an order that is the same in every process."""
 
-    def __init__(self, root: Any, variables: set[tuple[str, str]]) -> None:
-        self.variables = variables
-        self._package = _package(inspect.unwrap(getattr(root, "func", root)))
-        self._queue, self._places = [root], {id(root): 0}
+    def __init__(self, root: Any, changes: Effects, names: set[str]) -> None:
+        self._effects, self._is_own, self._names = changes, changes.is_own, names
+        self._queue, self._places, self._room = [root], {id(root): 0}, _MOST_IN_ALL
+        self._globals_seen: set[tuple[int, str]] = set()
         self.facts = [list(self._describe(found)) for found in self._queue]  # the queue grows
 
-    def _is_own(self, thing: Any) -> bool:
-        package = _package(thing)
-        file = str(getattr(sys.modules.get(package), "__file__", ""))
-        library = package in sys.stdlib_module_names or _INSTALLED.search(file)
-        return package != "irg_bench" and (package == self._package or not library)
-
-    def _value(self, value: Any, contents: bool = False) -> Any:
+    def _value(self, value: Any) -> Any:
         """A constant as text, and anything else as its place in the queue."""
         if isinstance(value, _CONSTANT):
-            return ascii(value)
-        if isinstance(value, tuple) or (contents and isinstance(value, list)):
-            return [self._value(item, contents) for item in value]
-        if isinstance(value, frozenset):
-            return sorted(ascii(item) for item in value if isinstance(item, _CONSTANT))
-        if contents and isinstance(value, dict):
-            return self._value(list(value.items()), contents)
+            return ascii(_IN_TEXT.sub("", value) if isinstance(value, str) else value)
+        if isinstance(value, tuple | frozenset):  # Equal ones may or may not be one object.
+            return list(self._describe(value))
         if self._places.setdefault(id(value), len(self._queue)) == len(self._queue):
             self._queue.append(value)
         return self._places[id(value)]
 
-    def _named(self, kind: str, values: Mapping[str, Any]) -> Iterator[Any]:
-        for name, value in values.items():
-            address = isinstance(value, str | int) and _CONNECTION.search(name)
-            if (kind, name) not in self.variables and not address:
-                yield name, self._value(value)
+    def _is_changed(self, owner: Any, key: Any = ALL) -> bool:
+        return (id(owner), key) in self._effects.changed
+
+    def _is_left_out(self, name: Any, value: Any) -> bool:
+        if not isinstance(name, str):
+            return False
+        if name.lower() in _RUN_OPTIONS:
+            return name not in self._effects.names
+        return isinstance(value, str | int | None) and bool(_CONNECTION.search(name))
+
+    def _parts(self, owner: Any, parts: Mapping[Any, Any]) -> Iterator[Any]:
+        # Where this player keeps a tally, one that it never reads is likely another player's.
+        tallies: tuple[type, ...] = ()
+        if isinstance(owner, dict):
+            tallies += (int, float) if id(owner) in self._effects.counting else ()
+            tallies += (list,) if any(map(self._is_changed, parts.values())) else ()
+        for name, value in parts.items():
+            other = isinstance(value, tallies) and name not in self._names
+            if not (other or self._is_changed(owner, name) or self._is_left_out(name, value)):
+                yield self._value(name), self._value(value)
 
     def _describe(self, thing: Any) -> Iterator[Any]:
         if isinstance(thing, CodeType):
-            yield from self._code(thing)
+            self._names |= effects.names_in(thing)
+            for step in effects.instructions(thing):
+                constant = step.opcode in dis.hasconst
+                argument = thing.co_consts[step.arg or 0] if constant else str(step.argval)
+                yield step.opname, self._value(argument) if constant else argument
         elif isinstance(thing, FunctionType):
             yield from self._function(thing)
         elif isinstance(thing, functools.partial):
-            yield self._value([thing.func, thing.args, sorted(thing.keywords.items())], True)
-        elif inspect.ismethod(thing):
+            yield self._value((thing.func, thing.args, dict(sorted(thing.keywords.items()))))
+        elif isinstance(thing, MethodType):
             yield self._value((thing.__func__, thing.__self__))
-        elif isinstance(thing, property | functools.cached_property):
-            yield self._value(thing.fget if isinstance(thing, property) else thing.func)
-        elif isinstance(thing, staticmethod | classmethod | functools._lru_cache_wrapper):
-            yield self._value(thing.__wrapped__)
+        elif (inner := effects.wrapped(thing)) is not None:
+            yield self._value(inner)
         elif isinstance(thing, type) and self._is_own(thing):
             members = {n: v for n, v in vars(thing).items() if n[:2] != "__" or callable(v)}
-            yield self._value(thing.__bases__), list(self._named("attribute", members))
+            used = {n: v for n, v in members.items() if not self._is_unused(thing, n, v)}
+            yield self._value(thing.__bases__), list(self._parts(thing, used))
+        elif isinstance(thing, ModuleType) and self._is_own(thing):
+            yield from self._globals(vars(thing), sorted(self._names))
         elif isinstance(thing, type | ModuleType):
             yield thing.__name__
         else:
             yield self._value(type(thing))
-            if self._is_own(type(thing)):
-                yield from self._named("attribute", _attributes(thing))
+            yield from self._contents(thing)
+            yield from self._parts(thing, self._attributes(thing))
 
-    def _code(self, code: CodeType) -> Iterator[Any]:
-        for step in dis.get_instructions(code):
-            constant = step.opcode in dis.hasconst
-            argument = self._value(code.co_consts[step.arg or 0]) if constant else str(step.argval)
-            yield step.opname, argument
-            kind = _STORES.get(step.opname)
-            initial = kind == "attribute" and code.co_name in ("__init__", "__post_init__")
-            if kind and not initial and (kind != "cell" or step.argval in code.co_freevars):
-                self.variables.add((kind, step.argval))
+    def _contents(self, thing: Any) -> Iterator[Any]:
+        if self._is_changed(thing):
+            return
+        if isinstance(thing, CONTAINERS):
+            most = min(_MOST_ITEMS, max(self._room, 20))
+            self._room -= min(most, len(thing))
+            if len(thing) > most:
+                yield len(thing)
+            if isinstance(thing, dict):
+                yield from self._parts(thing, dict(islice(thing.items(), most)))
+            elif not isinstance(thing, set | frozenset):
+                yield from map(self._value, islice(thing, most))
+            elif len(thing) <= most:
+                yield sorted(self._value(item) for item in thing if isinstance(item, _CONSTANT))
+        elif _package(type(thing)) == "numpy" and getattr(thing, "dtype", object) != object:  # noqa: E721
+            yield thing.shape, hashlib.sha256(thing.flat[:_MOST_ITEMS].tobytes()).hexdigest()
+
+    def _attributes(self, thing: Any) -> dict[str, Any]:
+        found, kind = attributes(thing), type(thing)
+        if isinstance(thing, Namespace | SimpleNamespace):
+            return {name: value for name, value in found.items() if name in self._names}
+        if not self._is_own(kind):
+            return {n: v for n, v in found.items() if _SETTING.fullmatch(n) and v is not None}
+        # An attribute that only unused methods touch, such as another player's, does not count.
+        others = {
+            touched
+            for base in filter(self._is_own, kind.__mro__)
+            for name, member in vars(base).items()
+            if isinstance(member, FunctionType) and name[:2] != "__"
+            if self._is_unused(kind, name, member)
+            for touched in member.__code__.co_names
+        }
+        return {n: v for n, v in found.items() if n in self._names or n not in others}
+
+    def _is_unused(self, kind: type, name: str, member: Any) -> bool:
+        is_method = isinstance(member, FunctionType) or effects.wrapped(member) is not None
+        return is_method and not self._effects.may_call(kind, name, self._names)
 
     def _function(self, function: FunctionType) -> Iterator[Any]:
-        code, scope, cells = function.__code__, function.__globals__, {}
-        for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
+        code = function.__code__
+        cells: dict[str, Any] = {}
+        for name, cell in effects.cells_of(function).items():
             with contextlib.suppress(ValueError):  # not assigned yet
-                cells[name] = cell.cell_contents
-        if not self._is_own(scope):  # but it may be a library's decorator round the user's code
-            yield function.__name__, self._value(tuple(filter(callable, cells.values())))
+                cells |= {} if self._is_changed(cell, CELL) else {name: cell.cell_contents}
+        if not self._is_own(function.__globals__):
+            # It may be a library's decorator round the user's code.
+            yield function.__name__, self._value(tuple(v for v in cells.values() if callable(v)))
             return
-        defaults = (function.__defaults__, tuple((function.__kwdefaults__ or {}).items()))
-        yield self._value((code, defaults)), list(self._named("cell", cells))
-        for name in _names_in(code, "IMPORT_NAME"):
-            yield _source_of_import(name)
-        scopes = [scope]
-        for within in scopes:  # grows, for `helpers.prompt` and `args.model`
-            names = _names_in(code, "LOAD_GLOBAL" if within is scope else "LOAD_")
-            used = {name: within[name] for name in names if name in within and name[:2] != "__"}
-            yield from self._named("global", used)
-            for name, value in used.items():
-                if ("global", name) in self.variables or not isinstance(value, _CONSTANT):
-                    yield _assignments(_source(within.get("__file__")), name)
-            for value in (*used.values(), *cells.values()):
-                own_module = isinstance(value, ModuleType) and self._is_own(value)
-                opened = own_module or isinstance(value, Namespace | SimpleNamespace)
-                if opened and all(vars(value) is not seen for seen in scopes):
-                    scopes.append(vars(value))
+        read = {name: value for name, value in vars(function).items() if name in self._names}
+        yield (
+            self._value(code),
+            [*self._parts(function, effects.defaults_of(function) | cells | read)],
+        )
+        yield from map(_source_of_import, effects.operands(code, "IMPORT_NAME"))
+        yield from self._globals(function.__globals__, effects.operands(code, "LOAD_GLOBAL"))
 
+    def _globals(self, scope: dict[str, Any], names: Iterable[str]) -> Iterator[Any]:
+        for name in names:
+            if (id(scope), name) in self._globals_seen or name[:2] == "__":
+                continue
+            self._globals_seen.add((id(scope), name))
+            changed = self._is_changed(scope, name)
+            if name in scope and not (changed or self._is_left_out(name, scope[name])):
+                yield name, self._value(scope[name])
+            if changed or self._is_opaque(scope.get(name)):
+                # The source tells `model = load("a")` from `model = load("b")`.
+                for node in _assigned(_source(scope.get("__file__")), name):
+                    yield self._value(self._as_function(node, scope))
 
-def _attributes(instance: object) -> dict[str, Any]:
-    """Its attributes and slots, but no cached property, which appears only on first use."""
-    state: Any = object.__getstate__(instance)
-    return {
-        name: value
-        for part in (state if isinstance(state, tuple) else (state,))
-        for name, value in (part or {}).items()
-        if not isinstance(getattr(type(instance), name, None), functools.cached_property)
-    }
+    def _is_opaque(self, value: Any, nested: bool = False) -> bool:
+        """Whether it may hold settings that a walk does not see."""
+        if isinstance(value, CONTAINERS):
+            items = islice(value.values() if isinstance(value, dict) else value, 100)
+            inside = () if nested else (self._is_opaque(item, nested=True) for item in items)
+            return self._is_changed(value) or any(inside)
+        return not isinstance(value, (*_CONSTANT, FunctionType, type, ModuleType, Namespace))
+
+    def _as_function(self, expression: ast.expr, scope: dict[str, Any]) -> FunctionType | None:
+        tree = ast.parse(f"lambda: ({ast.unparse(expression)})", mode="eval")
+        for call in (node for node in ast.walk(tree) if isinstance(node, ast.Call)):
+            call.keywords = [k for k in call.keywords if not self._is_left_out(k.arg, None)]
+        with contextlib.suppress(SyntaxError):
+            codes = compile(tree, "", "eval").co_consts
+            return FunctionType(next(c for c in codes if isinstance(c, CodeType)), scope)
+        return None
 
 
 def _package(thing: Any) -> str:
@@ -159,20 +237,18 @@ def _package(thing: Any) -> str:
     return str(name).partition(".")[0]
 
 
-def _names_in(code: CodeType, operation: str) -> Iterator[str]:
-    for step in dis.get_instructions(code):
-        if step.opcode in dis.hasname and step.opname.startswith(operation):
-            yield step.argval
-        elif isinstance(step.argval, CodeType):
-            yield from _names_in(step.argval, operation)
-
-
 def _source_of_import(name: str) -> str:
     """A module of the user's that a function imports, and so may not be loaded yet."""
     spec = None if "." in name or name in sys.stdlib_module_names else PathFinder.find_spec(name)
     if not (spec and spec.origin) or _INSTALLED.search(spec.origin) or name == "irg_bench":
         return ""
-    return ast.unparse(_parsed(_source(spec.origin)))
+    tree = ast.parse(ast.unparse(_parsed(_source(spec.origin))))
+    for node in ast.walk(tree):
+        if isinstance(body := getattr(node, "body", None), list):  # without its docstring
+            body[:] = [
+                n for n in body if not isinstance(n, ast.Expr) or type(n.value) is not ast.Constant
+            ]
+    return _IN_TEXT.sub("", ast.dump(tree))
 
 
 def _source(file: str | None) -> bytes:
@@ -190,15 +266,13 @@ def _parsed(source: bytes) -> ast.AST:
         return ast.parse("")
 
 
-def _assignments(source: bytes, name: str) -> list[str]:
-    """The source that sets a global. It tells `model = load("a")` from `model = load("b")`."""
+def _assigned(source: bytes, name: str) -> Iterator[ast.expr]:
+    """The expressions that a module's top level assigns to a global, or to a part of it."""
     statements = [_parsed(source)]
-    found = []
     for node in statements:
-        if isinstance(node, ast.Assign | ast.AnnAssign):
+        if isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
             targets = node.targets if isinstance(node, ast.Assign) else [node.target]
             if any(getattr(part, "id", None) == name for t in targets for part in ast.walk(t)):
-                found.append(ast.unparse(node))
+                yield node.value
         elif not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
             statements += ast.iter_child_nodes(node)
-    return found
