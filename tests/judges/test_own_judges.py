@@ -1,3 +1,4 @@
+import functools
 import json
 import sys
 
@@ -7,6 +8,7 @@ from PIL import Image
 
 import irg_bench
 from irg_bench import InputError
+from irg_bench.judges.judge import Verdict
 from tests import toys
 
 GREYS = [Image.new("RGB", (4, 4), (level,) * 3) for level in (10, 40)]
@@ -37,6 +39,52 @@ def test_verdicts_are_reused_only_when_the_function_states_a_version():
     learned.version = "trained"
     assert [irg_bench.similarity(GREYS[:1], GREYS[1:], learned) for _ in range(2)] == [[60]] * 2
     assert len(calls) == 3
+
+
+def weighted(target, rendering, weight):
+    return weight
+
+
+weighted.version = "1"
+
+
+class Weighted:
+    version = "1"
+
+    def __init__(self, weight):
+        self.weights = np.array([weight])
+
+    def __call__(self, target, rendering):
+        CALLS.append(rendering)
+        return self.weights[0]
+
+
+class WeightedJudge(Weighted):
+    name, note = "weighted", ""
+
+    def score(self, target, renderings):
+        return [Verdict(self(target, rendering)) for rendering in renderings]
+
+
+CALLS = []
+
+
+@pytest.mark.parametrize(
+    "make", [lambda weight: functools.partial(weighted, weight=weight), Weighted, WeightedJudge]
+)
+def test_judges_that_share_a_version_but_not_their_settings_share_no_verdicts(make):
+    CALLS.clear()
+    scores = [irg_bench.similarity(GREYS[:1], GREYS[1:], make(w))[0] for w in (10, 90, 10)]
+    assert scores == [10, 90, 10] and len(CALLS) <= 2
+
+
+def test_an_async_judge_is_told_so_and_one_with_no_signature_is_tried(tmp_path):
+    async def later(target, rendering):
+        return 1
+
+    with pytest.raises(InputError, match="later is async"):
+        irg_bench.similarity(GREYS, GREYS, later)
+    assert "TypeError" in toys.play(tmp_path, limit=1).score(max)["problems"][0]["reason"]
 
 
 def test_a_function_cannot_paint_on_the_target():
