@@ -3,9 +3,12 @@
 Call these only with a name that the user gave, never with one from a stored run or an archive.
 """
 
+import filecmp
 import importlib
+import importlib.util
 import sys
 import traceback
+from importlib.machinery import PathFinder
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -26,6 +29,7 @@ def import_named(spec: str) -> Any:
     if (here := str(Path.cwd())) not in sys.path:
         sys.path.append(here)
     importlib.invalidate_caches()
+    _refuse_hidden(spec, module_name.partition(".")[0], here)
     try:
         module = importlib.import_module(module_name)
     except Exception as error:
@@ -36,6 +40,22 @@ def import_named(spec: str) -> Any:
     if not hasattr(module, name):
         raise unknown(f"name in {module_name},", name, (n for n in vars(module) if n[0] != "_"))
     return getattr(module, name)
+
+
+def _refuse_hidden(spec: str, top: str, here: str) -> None:
+    """The working directory is searched last, so that no file there can replace a library."""
+    own = PathFinder.find_spec(top, [here])
+    if not (own and own.origin):
+        return
+    loaded = sys.modules.get(top)
+    found = getattr(loaded, "__spec__", None) if loaded else importlib.util.find_spec(top)
+    other = Path(found.origin or "") if found else Path(own.origin)
+    # An installed copy of the user's own package hides nothing.
+    if not (other.is_file() and filecmp.cmp(other, own.origin)):
+        raise InputError(
+            f"{spec}: {top} is also the name of an installed module, which Python imports in "
+            f"place of your {Path(own.origin).relative_to(here)}. Give yours another name."
+        )
 
 
 def installed(group: Group) -> dict[str, EntryPoint]:

@@ -1,5 +1,6 @@
 import asyncio
 import functools
+import importlib.util
 import json
 import sys
 
@@ -20,6 +21,18 @@ def test_a_module_in_the_working_directory_plays_with_its_options(tmp_path, monk
     (tmp_path / "my_own_players.py").write_text("def say(request, word):\n    return word\n")
     run = toys.play(tmp_path, "python:my_own_players:say,word=Hello", limit=1)
     assert run.episodes[0].turns[0].messages == {"describer": "Hello"}
+
+
+@pytest.mark.parametrize("name", ["json", "evaluate"])
+def test_a_module_that_an_installed_one_hides_is_refused_with_that_cause(
+    tmp_path, monkeypatch, name
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.path", [*filter(None, sys.path)])
+    (tmp_path / f"{name}.py").write_text("def say(request):\n    return 'A cat.'\n")
+    with pytest.raises(InputError, match=rf"installed module.*your {name}\.py"):
+        toys.play(tmp_path, f"python:{name}:say")
+    assert str(tmp_path) not in importlib.util.find_spec(name).origin
 
 
 class Describer:
