@@ -1,8 +1,12 @@
 """What a game provides. A game is rules alone: no disk, network or model."""
 
-from collections.abc import Callable, Collection, Generator, Mapping
+import reprlib
+from collections.abc import Callable, Collection, Generator, Mapping, Sequence
 from dataclasses import InitVar, dataclass, field, replace
+from numbers import Real
 from typing import Any, Generic, Self, TypeAlias, TypeVar, cast
+
+from pydantic_core import to_jsonable_python
 
 from irg_bench.errors import InputError, as_known, unknown
 from irg_bench.games.episode import Ending, Episode, GaveUp, Turn
@@ -72,6 +76,16 @@ class Measurement:
         object.__setattr__(self, "by_turn", tuple(self.by_turn) or (self.score,))
 
 
+class BadTurn(InputError):
+    """A fault in a game's rules, which playing more episodes would only repeat."""
+
+
+class _Hashed(str):
+    """A version that is the hash of these rules, and so does not pass to a copy with others."""
+
+    rules: object
+
+
 S = TypeVar("S", bound=Settings)
 _ENDINGS = ("done", "max_turns", "refused", "invalid")
 
@@ -116,21 +130,26 @@ class Game(Generic[S]):
     def __post_init__(self) -> None:
         if not self.tracks:
             object.__setattr__(self, "tracks", (Track(config=self.name),))
-        if self.version is None:
-            object.__setattr__(self, "version", version_of(self.rules))
+        if self.version is None or getattr(self.version, "rules", self.rules) is not self.rules:
+            version = _Hashed(version_of(self.rules))
+            version.rules = self.rules
+            object.__setattr__(self, "version", version)
 
     def play(self, target: Target, settings: S, seed: int) -> Play:
         """Play one episode. If a player gives up, it ends with the turns finished so far."""
         rules = self.rules(target, settings, seed, self.prompts)
         if not isinstance(rules, Generator):
             raise InputError(f"The rules of {self.name} must ask with `yield from chat(...)`.")
+        checked = 0
         try:
             call = next(rules)
             while call.role in self.roles:
+                self._check_turns(call.turns[checked:])
+                checked = len(call.turns)
                 call = rules.send((yield call))
             raise unknown(f"role of the {self.name} game,", call.role, self.roles)
         except GaveUp as failure:
-            return Ending(failure.outcome, str(failure), failure.turns)
+            ending = Ending(failure.outcome, str(failure), failure.turns)
         except StopIteration as finished:
             ending = finished.value
         if not isinstance(ending, Ending) or ending.outcome not in _ENDINGS:
@@ -138,7 +157,28 @@ class Game(Generic[S]):
                 f"The rules of {self.name} must return an Ending whose outcome is one of "
                 f"{', '.join(_ENDINGS)}."
             )
+        self._check_turns(ending.turns[checked:])
         return ending
+
+    def _check_turns(self, turns: Sequence[Turn]) -> None:
+        for problem in filter(None, map(_problem_with, turns)):
+            keep = f", and give the Game version={self.version!r} to keep the calls made so far"
+            raise BadTurn(
+                f"The rules of {self.name} made a turn that cannot be stored: {problem} "
+                f"Mend them{keep if isinstance(self.version, _Hashed) else ''}."
+            )
+
+    def measured(self, episode: Episode, judged: Mapping[Pair, float | None]) -> Measurement:
+        """Return what `measure` gives. Raises `InputError` if that is no measurement."""
+        start, found = f"The {self.name} game's measure", self.measure(episode, judged)
+        if not isinstance(found, Measurement):
+            raise InputError(f"{start} must return Measurement(score), not {type(found).__name__}.")
+        score = found.score
+        if score is not None and not (isinstance(score, Real) and -1e-9 <= score <= 100 + 1e-9):
+            raise InputError(
+                f"{start} gave {episode.id} the score {score!r}. A score runs from 0 to 100."
+            )
+        return found
 
     def with_prompts(self, source: PromptSource | None) -> Self:
         """Return this game with some prompts replaced. Raises `InputError` for a wrong one."""
@@ -196,6 +236,24 @@ class Game(Generic[S]):
         if source is None and config == self.name and not self.reader:
             raise InputError(f"The {self.name} game has no targets of its own. Give --targets.")
         return load_targets(source, config=config, split=split, reader=self.reader)
+
+
+def _problem_with(turn: Turn) -> str:
+    if not isinstance(turn, Turn):
+        return f"it is a {type(turn).__name__}, not a Turn."
+    said = turn.messages
+    if not isinstance(said, Mapping) or not all(
+        isinstance(s, str) for s in (*said, *said.values())
+    ):
+        return f"Turn.messages must hold a string for each role, and is {reprlib.repr(said)}."
+    if not isinstance(turn.data, Mapping) or not all(isinstance(key, str) for key in turn.data):
+        return "Turn.data must be a dict whose keys are strings."
+    for key, value in turn.data.items():
+        try:
+            to_jsonable_python(value)
+        except (TypeError, ValueError):
+            return f"Turn.data[{key!r}] must be JSON, and is {reprlib.repr(value)}."
+    return ""
 
 
 def derive_seed(*parts: object) -> int:

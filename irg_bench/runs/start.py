@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from irg_bench.errors import InputError
+from irg_bench.games.registry import GAMES
 from irg_bench.io.progress import Progress
 from irg_bench.players import fingerprint
 from irg_bench.players.backend import CallFailed
@@ -13,6 +14,7 @@ from irg_bench.players.limits import Gate, Spent
 from irg_bench.players.player import Player
 from irg_bench.runs import writer
 from irg_bench.runs.cluster import on_cluster
+from irg_bench.runs.driver import BrokenGame
 from irg_bench.runs.folder import MANIFEST, RunFolder
 from irg_bench.runs.manifest import Manifest, player_label
 from irg_bench.runs.plan import Limits, Plan
@@ -55,8 +57,12 @@ def start(
             else:
                 folder = writer.create(out, manifest, plan.targets)
             gate = Gate(limits.max_calls, limits.max_cost, progress.say, elsewhere)
-            with progress:
-                return folder, Runner(folder, players, limits.concurrency, gate, progress).run()
+            runner = Runner(folder, players, limits.concurrency, gate, progress)
+            try:
+                with progress:
+                    return folder, runner.run()
+            except BrokenGame as error:
+                raise InputError(str(error)) from None
 
 
 def played_identities(out: Path) -> Identities:
@@ -92,15 +98,16 @@ def resumable(out: Path, manifest: Manifest, played: Identities) -> RunFolder | 
             f"{out} holds a different run:{listed}\n"
             f"Give the earlier values to resume it, or another --out to start anew.{advice}"
         )
-    if other_rules and not is_finished(folder, manifest):
+    # A built-in game's rules change with a release, but one's own change by an edit.
+    if other_rules and not (manifest.game in GAMES and is_finished(folder, manifest)):
         raise InputError(_other_rules(out, folder.manifest, manifest))
     return folder
 
 
 def _other_rules(out: Path, old: Manifest, new: Manifest) -> str:
-    if old.irg_bench_version == new.irg_bench_version:
+    if old.game not in GAMES or old.irg_bench_version == new.irg_bench_version:
         cause = f"The rules or prompts of the {old.game} game have changed since {out} was begun"
-        fix = "To finish it, restore them"
+        fix = "To go on with it, restore them"
     else:
         cause = f"{out} was begun by irg-bench {old.irg_bench_version}, under other rules"
         fix = (

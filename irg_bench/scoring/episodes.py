@@ -6,12 +6,13 @@ from typing import Any
 
 from PIL.Image import Image
 
-from irg_bench.errors import InputError
 from irg_bench.games.episode import Episode
 from irg_bench.games.game import Game, Pair
+from irg_bench.games.registry import GAMES
 from irg_bench.io.progress import Progress
 from irg_bench.judges.cache import score_pairs
 from irg_bench.judges.judge import Judge, Verdict
+from irg_bench.players.fingerprint import version_of
 from irg_bench.scoring.summary import Scored
 
 #: Stands where a judge would, for a game that is scored by its rules.
@@ -40,9 +41,13 @@ def score_episodes(
 
 def judge_record(game: Game[Any], judge: Judge) -> dict[str, str]:
     """What the scores came from, as results state it."""
-    if not game.renderings:
-        return dict(EXACT)
-    return {"name": judge.name, "version": judge.version, "note": judge.note}
+    record = dict(EXACT)
+    if game.renderings:
+        record = {"name": judge.name, "version": judge.version, "note": judge.note}
+    if game.name not in GAMES:  # No release of ours pins how another game measures.
+        judged = f"{judge.version}, " if game.renderings else ""
+        record["version"] = f"{judged}measure {version_of(game.measure)}"
+    return record
 
 
 def _scored(game: Game[Any], episode: Episode, verdicts: Mapping[Pair, Verdict]) -> Scored:
@@ -50,11 +55,6 @@ def _scored(game: Game[Any], episode: Episode, verdicts: Mapping[Pair, Verdict])
         return Scored(episode, None, episode.reason)
     own = {pair: verdicts[pair] for pair in game.pairs(episode)}
     failures = [verdict.reason for verdict in own.values() if verdict.score is None]
-    measurement = game.measure(episode, {pair: verdict.score for pair, verdict in own.items()})
-    if measurement.score is not None and not -1e-9 <= measurement.score <= 100 + 1e-9:
-        raise InputError(
-            f"The {game.name} game's measure gave {episode.id} the score {measurement.score}. "
-            "A score runs from 0 to 100."
-        )
+    measurement = game.measured(episode, {pair: verdict.score for pair, verdict in own.items()})
     problem = f"The judge gave no score: {failures[-1]}" if failures else ""
     return Scored(episode, measurement, problem, {pair[1]: v for pair, v in own.items()})

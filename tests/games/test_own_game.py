@@ -1,6 +1,7 @@
 """examples/own_game.py, as a user would play and change it."""
 
 import json
+import re
 import sys
 from dataclasses import replace
 
@@ -21,6 +22,7 @@ def folder(tmp_path, monkeypatch):
     (tmp_path / "own_game.py").write_text(SOURCE, encoding="utf-8")
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr("sys.dont_write_bytecode", True)
     yield tmp_path
     forget()
 
@@ -76,12 +78,54 @@ def test_a_stored_run_never_imports_its_game(irg, folder):
     assert "own_game" not in sys.modules
 
 
-def test_edited_rules_do_not_resume(folder):
-    play(game(), max_calls=2)
+def edited(folder, old, new):
+    assert old in SOURCE
     forget()
-    (folder / "own_game.py").write_text(SOURCE.replace("The guesses ran out.", "No more."))
-    with pytest.raises(InputError, match="rules"):
-        play(game())
+    (folder / "own_game.py").write_text(SOURCE.replace(old, new))
+    return game()
+
+
+@pytest.mark.parametrize("max_calls", [2, None])
+@pytest.mark.parametrize("words", ["The guesses ran out.", "Describe this colour"])
+def test_edited_rules_or_prompts_are_refused_even_once_finished(folder, words, max_calls):
+    play(game(), max_calls=max_calls)
+    with pytest.raises(InputError, match="rules or prompts of the colours game have changed"):
+        play(edited(folder, words, "No more."))
+
+
+def test_a_copy_of_a_game_with_other_rules_has_another_version():
+    assert replace(game(), rules=lambda *given: None).version != game().version
+    assert replace(game(), name="other").version == game().version
+
+
+def test_an_edited_measure_shows_in_the_judge_record_and_the_cite_line(folder):
+    before = play(game()).score()
+    after = play(edited(folder, "100 * found", "5 * found")).score()
+    assert after["score"] == pytest.approx(before["score"] / 20)
+    assert before["judge"] != after["judge"] and before["cite"] != after["cite"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "told"),
+    [
+        ('"guess": guess}', '"guess": __import__("numpy").int64(guess)}', r"data\['guess'\].*JSON"),
+        ('"listener": reply}', '"listener": guess}', "messages must hold a string"),
+    ],
+)
+def test_a_turn_that_cannot_be_stored_stops_the_run_and_loses_no_call(folder, old, new, told):
+    calls = []
+
+    def listener(request):
+        calls.append(request)
+        return "1"
+
+    options = {"players": {"listener": listener}, "max_turns": 1}
+    with pytest.raises(InputError, match=f"rules of colours.*{told}") as refusal:
+        play(edited(folder, old, new), **options)
+    assert len(calls) == 1
+    version = re.search("version='(.*?)'", str(refusal.value))[1]
+    run = play(replace(edited(folder, old, old), version=version), **options)
+    assert len(calls) == sum(episode.finished for episode in run.episodes) == 4
 
 
 def test_an_unusable_reply_is_asked_again_and_a_refusal_keeps_the_turns_so_far():
@@ -130,7 +174,11 @@ def test_a_mistake_in_the_rules_is_named(rules, told):
         next(own.play(None, own.settings(), 0))
 
 
-def test_a_score_outside_the_scale_is_refused(tmp_path):
-    own = replace(game(), name="overflowing", measure=lambda *given: Measurement(250, (250,)))
-    with pytest.raises(InputError, match="the score 250"):
+@pytest.mark.parametrize(
+    ("measured", "told"),
+    [(Measurement(250), "the score 250"), (Measurement("5"), "the score '5'"), (50.0, "not float")],
+)
+def test_what_is_no_measurement_is_refused(tmp_path, measured, told):
+    own = replace(game(), name="careless", measure=lambda *given: measured)
+    with pytest.raises(InputError, match=f"careless game's measure.*{told}"):
         irg_bench.play(game=own, limit=1, out=tmp_path / "run").score()
