@@ -7,7 +7,7 @@ from PIL.Image import Image
 
 from irg_bench.errors import InputError
 from irg_bench.games.episode import Ending, Turn
-from irg_bench.games.game import BadTurn, Call, Play
+from irg_bench.games.game import Call, Play
 from irg_bench.messages import Reply
 from irg_bench.runs.log import CallLine, Log, request_hash
 
@@ -18,10 +18,6 @@ class LogMismatch(InputError):
             "The log holds a reply to a request that the game does not make. It was edited, "
             "or written by an irg-bench release with other rules."
         )
-
-
-class BrokenGame(Exception):
-    """A `BadTurn` that ends the whole run. An `InputError` would end only its episode."""
 
 
 class Live(Protocol):
@@ -36,13 +32,6 @@ class Live(Protocol):
 
 def drive(play: Play, log: Log, load: Callable[[str], Image], live: Live) -> Ending:
     """Play an episode to its ending, without repeating a call that `log` holds."""
-    try:
-        return _drive(play, log, load, live)
-    except BadTurn as error:
-        raise BrokenGame(error) from error
-
-
-def _drive(play: Play, log: Log, load: Callable[[str], Image], live: Live) -> Ending:
     logged = iter(log.calls)
     kept = len(log.turns)
     step = advance(play, None)

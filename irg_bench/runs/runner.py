@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from irg_bench.errors import InputError
 from irg_bench.games.episode import Ending, Turn
-from irg_bench.games.game import Call
+from irg_bench.games.game import BadTurn, Call
 from irg_bench.io.progress import Progress
 from irg_bench.messages import Reply
 from irg_bench.players.backend import CallFailed
@@ -99,6 +99,8 @@ class Runner:
         live = _Live(self, number, [c.role for c in log.calls], sum(n for n, _ in most.values()))
         try:
             ending = drive(folder.play(number), log, folder.image, live)
+        except BadTurn:
+            raise
         except (CallFailed, InputError) as error:
             reason = str(error)
             if isinstance(error, InputError):

@@ -14,7 +14,6 @@ from irg_bench.players.limits import Gate, Spent
 from irg_bench.players.player import Player
 from irg_bench.runs import writer
 from irg_bench.runs.cluster import on_cluster
-from irg_bench.runs.driver import BrokenGame
 from irg_bench.runs.folder import MANIFEST, RunFolder
 from irg_bench.runs.manifest import Manifest, player_label
 from irg_bench.runs.plan import Limits, Plan
@@ -57,12 +56,8 @@ def start(
             else:
                 folder = writer.create(out, manifest, plan.targets)
             gate = Gate(limits.max_calls, limits.max_cost, progress.say, elsewhere)
-            runner = Runner(folder, players, limits.concurrency, gate, progress)
-            try:
-                with progress:
-                    return folder, runner.run()
-            except BrokenGame as error:
-                raise InputError(str(error)) from None
+            with progress:
+                return folder, Runner(folder, players, limits.concurrency, gate, progress).run()
 
 
 def played_identities(out: Path) -> Identities:
