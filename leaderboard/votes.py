@@ -61,6 +61,11 @@ def voter_of(user: str) -> str:
     return digest(["voter", pseudonym(user)])[:16]
 
 
+def pair_key(pair: Pair) -> str:
+    """Identifies a pair to the browser, without telling whose pictures they are."""
+    return digest(_pictures_key(pair))[:16]
+
+
 def next_trial(board: Board, user: str) -> Trial | None:
     """A pair from ranked entries that are not the user's own, or None if none is left."""
     rng, check_is_due = random.Random(), _check_is_due(board, user)

@@ -73,7 +73,7 @@ def make_app(board: Board) -> FastAPI:
         theme=gradio.themes.Base(
             primary_hue="blue", font=["system-ui", "sans-serif"], font_mono=["monospace"]
         ).set(body_text_color_subdued="*neutral_600"),
-        head=f"<style>{views.STYLE}</style><script>{views.SCRIPT}</script>",
+        head=f"<style>{views.STYLE}</style><script>{views.SCRIPT}{views.VOTE_SCRIPT}</script>",
         footer_links=[],
         app_kwargs={"dependencies": [Depends(_upload_needs_sign_in)] if board.on_space else []},
         max_file_size=MAX_ARCHIVE_BYTES,

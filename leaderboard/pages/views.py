@@ -19,6 +19,7 @@ from leaderboard.ranking import RankedTable, Row, Standings
 TEMPLATES = Path(__file__).parent / "templates"
 STYLE = (TEMPLATES / "board.css").read_text(encoding="utf-8")
 SCRIPT = (TEMPLATES / "board.js").read_text(encoding="utf-8")
+VOTE_SCRIPT = (TEMPLATES / "vote.js").read_text(encoding="utf-8")
 
 #: As many as there are colours in the style sheet.
 MOST_CURVES = 8

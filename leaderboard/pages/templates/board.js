@@ -2,6 +2,7 @@
 (() => {
   const FIRST_ROWS = 100;
   const POLL_MS = 2000;
+  const TIMEOUT_MS = 20000;
 
   // Gradio turns off scrolling in the Hub's iframe, and that outlasts its own page.
   parent.postMessage({ type: "SET_SCROLLING", enabled: true }, "*");
@@ -30,7 +31,8 @@
     async load() {
       const request = ++this.requests;
       this.setAttribute("aria-busy", "true");
-      const html = await fetch(`/views/${this.getAttribute("name")}${location.search}`)
+      const signal = AbortSignal.timeout(TIMEOUT_MS);
+      const html = await fetch(`/views/${this.getAttribute("name")}${location.search}`, { signal })
         .then((answer) => (answer.ok ? answer.text() : null))
         .catch(() => null);
       if (request !== this.requests || !this.isConnected) return;
@@ -43,8 +45,10 @@
       }
       const fresh = Object.assign(document.createElement("template"), { innerHTML: html }).content;
       updateMenus(menus, [...fresh.children[0].children]);
+      const typing = body.querySelector("[name=find]:focus");
       body.replaceWith(fresh.children[1]);
       this.querySelectorAll(".irg-ranking:has(table)").forEach(restore);
+      if (typing) this.querySelector("[name=find]")?.focus();
       if (this.querySelector("[data-poll]")) setTimeout(() => request === this.requests && this.load(), POLL_MS);
     }
   }
@@ -119,28 +123,18 @@
     body.append(...[...body.rows].sort((a, b) => compare(value(a), value(b)) * (rising ? 1 : -1)));
   }
 
-  // A double click must not answer the next pair unseen. Only the browser knows what was on show.
-  const LEAST_LOOK_MS = 500;
-  const LONGEST_WAIT_MS = 15000;
-  let pairShown = 0;
-  let lastVote = {};
-  document.addEventListener("load", ({ target }) => {
-    if (target.closest?.(".irg-vote")) pairShown = performance.now();
-  }, true);
-  document.addEventListener("click", (event) => {
-    if (!event.target.closest(".irg-choices button")) return;
-    const [now, answer] = [performance.now(), document.querySelector(".irg-vote")?.dataset.answer];
-    const waiting = answer === lastVote.answer && now - lastVote.time < LONGEST_WAIT_MS;
-    const reason = waiting ? "the one before it was still being saved."
-      : now - pairShown < LEAST_LOOK_MS ? "the pair had only just appeared. Look, and choose again." : "";
-    document.querySelector("#irg-uncounted").textContent = reason && `Your last click was not counted: ${reason}`;
-    if (reason) event.stopPropagation();
-    else lastVote = { answer, time: now };
-  }, true);
+  // Going Back to a static page fills its filters in again, and sends no input event.
+  addEventListener("pageshow", () => document.querySelectorAll(".irg-ranking:has(table)").forEach(refilter));
 
   document.addEventListener("input", ({ target }) => {
-    if (target.closest(".irg-menus")) choose(target.closest("irg-view"));
-    else if (target.closest(".irg-ranking")) remember(target.closest(".irg-ranking"));
+    if (target.closest(".irg-menus")) return choose(target.closest("irg-view"));
+    if (!target.closest(".irg-ranking")) return;
+    remember(target.closest(".irg-ranking"));
+    if (target.closest("irg-view[aria-busy]")) { // The table that is on its way takes this filter over.
+      const query = address();
+      query.set(target.name, target.value);
+      setAddress(query);
+    }
   });
 
   document.addEventListener("click", async ({ target }) => {
