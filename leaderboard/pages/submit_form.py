@@ -1,6 +1,5 @@
 """The Submit page: uploading an archive, and correcting one's own entry."""
 
-import contextlib
 import itertools
 from pathlib import Path
 from typing import Any, get_args
@@ -12,9 +11,10 @@ from irg_bench.archive.format import MAX_NAME, Statement
 from irg_bench.errors import InputError
 from irg_bench.games.registry import game_names, get_game
 from leaderboard import labels
-from leaderboard.board import Board
+from leaderboard.board import ANONYMOUS, Board
 from leaderboard.pages import views
 from leaderboard.pages.widgets import QUIET, Visitor, fragment, view
+from leaderboard.records import Entry
 from leaderboard.store import NotStored
 
 # The receipt is named in the address, so that it outlasts a reload.
@@ -24,6 +24,12 @@ _STATEMENTS = {
     "trained_on_data": "Was any player trained or tuned on irg-bench's data?",
     "judge_used": "Was the judge used during play?",
 }
+_WHOSE = (
+    "This lists the entries submitted under the name above. It also lists those that came from "
+    f"the command line with no name, as “{ANONYMOUS}”."
+)
+# Gradio would check the chosen entry against a menu that it forgets on a restart.
+_UNCHECKED: dict[str, Any] = {**QUIET, "preprocess": False}
 
 
 def build(blocks: gr.Blocks, board: Board) -> None:
@@ -45,10 +51,13 @@ def build(blocks: gr.Blocks, board: Board) -> None:
         return "", f"{'again' if receipt.duplicate else 'receipt'}={receipt.id}"
 
     def own_entries(user: str) -> Any:
-        rows = []
-        with contextlib.suppress(InputError):  # no name yet, or one that cannot have submitted
-            rows = [row for row in board.standings().rows.values() if row.entry.is_by(user)]
-        return gr.update(choices=labels.menu([row for row in rows if row.status != "hidden"]))
+        rows = [row for row in board.standings().rows.values() if row.status != "hidden"]
+        try:
+            own = [row for row in rows if row.entry.is_by(_acting_as(board, row.entry, user))]
+        except InputError as error:  # no name yet, or one that cannot have submitted
+            return gr.update(choices=[], info=str(error) if user else visitor.missing)
+        none = "" if own else "You have no entry yet. "
+        return gr.update(choices=labels.menu(own), info=none + _WHOSE * (not board.on_space))
 
     visitor.on_name(blocks, own_entries, [], [entries])
     gr.on([file.upload, file.clear], lambda: "", None, answer, **QUIET)
@@ -57,6 +66,11 @@ def build(blocks: gr.Blocks, board: Board) -> None:
     sent = checking.then(visitor.calling(send), [*visitor.inputs, file], [answer, query], **QUIET)
     sent.then(None, query, js=_SHOW_RECEIPT)
     sent.then(visitor.calling(own_entries), visitor.inputs, entries, **QUIET)
+
+
+def _acting_as(board: Board, entry: Entry, user: str) -> str:
+    """Without sign-in, an entry that was added with no name is anybody's to correct."""
+    return ANONYMOUS if not board.on_space and entry.is_by(ANONYMOUS) else user
 
 
 def _correction_form(board: Board, visitor: Visitor) -> gr.Dropdown:
@@ -87,16 +101,20 @@ def _correction_form(board: Board, visitor: Visitor) -> gr.Dropdown:
         try:
             if not user:
                 raise InputError(visitor.missing)
+            if not id:
+                raise InputError("Choose one of your entries first.")
+            entry = board.row(id).entry
             stated = dict(zip(_STATEMENTS, values, strict=False))
-            named = dict(zip(board.row(id).entry.names, values[len(stated) :], strict=False))
-            board.correct(id, {**stated, "names": named, "notes": notes or ""}, user)
+            named = dict(zip(entry.names, values[len(stated) :], strict=False))
+            changes = {**stated, "names": named, "notes": notes or ""}
+            board.correct(id, changes, _acting_as(board, entry, user))
         except (InputError, NotStored) as error:
             return _refusal("Not saved.", error)
         return views.notice("Saved. The entry's page says that you corrected it.")
 
-    entries.change(fill, entries, [fields, answer, *inputs], **QUIET)
+    entries.change(fill, entries, [fields, answer, *inputs], **_UNCHECKED)
     saved = button.click(
-        visitor.calling(save), [*visitor.inputs, entries, *inputs], answer, **QUIET
+        visitor.calling(save), [*visitor.inputs, entries, *inputs], answer, **_UNCHECKED
     )
     saved.then(None, js="() => { document.querySelector('irg-view').load(); }")
     return entries
