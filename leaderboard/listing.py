@@ -13,6 +13,7 @@ from leaderboard.results import why_not_ranked
 def print_standings(standings: Standings) -> None:
     out = console()
     if not standings.rows:
+        out.print(printable(f"Judge: {labels.judge(standings.judge)}"))
         out.print("No entries yet. Add one with: irg leaderboard add FILE.zip --store DIR")
     for table in standings.current:
         out.print(printable(labels.table_title(table, standings)), style="bold")

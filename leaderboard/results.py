@@ -100,7 +100,7 @@ def search_text(row: Row) -> str:
     """What a table's Find box searches."""
     entry = row.entry
     players = [f"{p['name']} {labels.options(entry, role)}" for role, p in entry.players.items()]
-    return " ".join([*facets(row).values(), *players, entry.user, entry.id]).lower()
+    return " ".join([entry.title, *facets(row).values(), *players, entry.user, entry.id]).lower()
 
 
 def fits(row: Row, filters: Mapping[str, str]) -> bool:

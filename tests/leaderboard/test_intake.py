@@ -28,7 +28,7 @@ def test_the_boards_score_is_irg_scores_on_the_shipped_targets(irg, tmp_path):
     run, archive, store = tmp_path / "run", tmp_path / "run.zip", ("--store", tmp_path / "store")
     irg("run", "--out", run, "--describer", "reference", "--limit", 3, "--no-score")
     irg("pack", run, "-o", archive)
-    irg("leaderboard", "rescore", "--judge", "ssim", *store)
+    assert "Judge: ssim" in irg("leaderboard", "rescore", "--judge", "ssim", *store).stdout
     added = irg("leaderboard", "add", archive, *store)
 
     [entry] = json.loads(irg("leaderboard", "show", "--json", *store).stdout)["entries"]

@@ -60,11 +60,21 @@ def upload(page, file):
     page.get_by_role("button", name="Submit", exact=True).click()
 
 
+def first_of(page, held):
+    while not held:
+        page.wait_for_timeout(20)
+    return held[0]
+
+
+def choose(page, side):
+    page.wait_for_timeout(600)  # A click that comes sooner is not counted.
+    page.get_by_role("button", name=side, exact=True).click()
+
+
 def vote_left(page, board, user):
     page.locator(".irg-vote img").first.wait_for()
     left = page.get_by_role("img", name="Left").get_attribute("src")
-    page.wait_for_timeout(600)
-    page.get_by_role("button", name="Left").click()
+    choose(page, "Left")
     expect(page.locator(".irg-vote")).to_contain_text("Your votes so far: 1")
     [vote] = votes.votes_by(board, user)
     shown = image_hash(load_image(base64.b64decode(left.split(",")[1])))
@@ -185,8 +195,11 @@ def test_choices_made_while_an_answer_is_awaited_all_apply_and_outlast_back(page
     page.get_by_label("Entry").select_option(ids["text"])
     expect(page.locator("article")).to_have_count(4)
     expect(page.get_by_label("Category")).to_have_value("")
-    page.route("**/views/**", lambda route: route.abort(), times=1)
-    page.get_by_label("Entry").select_option(ids["wordy"])
+    page.clock.install()
+    page.route("**/views/**", lambda route: None, times=1)  # never answered
+    with page.expect_request("**/views/**"):
+        page.get_by_label("Entry").select_option(ids["wordy"])
+    page.clock.fast_forward(60_000)
     page.get_by_role("button", name="Try again").click()
     said = page.locator(".said").first
     expect(said).to_contain_text("A very long")
@@ -217,7 +230,7 @@ def test_compare_outlasts_a_reload_and_curves_can_be_cleared(page, site):
 def test_the_ranking_finds_words_and_downloads_what_it_shows(page, site):
     _, url, ids = site
     page.goto(url)
-    page.get_by_label("Find").fill("DRAW twice")
+    page.get_by_label("Find").fill("twice × DRAW")
     page.get_by_label("Mode").select_option("regenerate")
     page.reload()
     expect(page.locator("output")).to_have_text("1 of 3 entries shown.")
@@ -228,8 +241,15 @@ def test_the_ranking_finds_words_and_downloads_what_it_shows(page, site):
     assert list(line)[:4] == ["rank", "describer", "generator", "score"]
 
     expect(page.locator(".irg-unranked")).to_contain_text("long")
+    held = []
+    page.route("**/views/**", lambda route: held.append(route), times=1)
     page.get_by_label("Table").select_option(label="Structures, view text")
+    page.get_by_label("Find").fill("no such")
+    first_of(page, held).continue_()
     expect(page.locator(".irg-ranking")).to_contain_text("percentage of boards built exactly")
+    page.keyboard.type(" robot")
+    expect(page.get_by_label("Find")).to_have_value("no such robot")
+    expect(page.locator("output")).to_have_text("0 of 1 entries shown.")
     expect(page.locator(".irg-unranked")).to_have_count(0)
 
 
@@ -241,15 +261,61 @@ def test_a_click_on_vote_is_stored_or_says_why_not(page, site):
     page.get_by_label("Your name").press_sequentially("Dee")
     vote_left(page, board, "dee")
 
+    page.set_viewport_size({"width": 390, "height": 664})
+    page.get_by_role("button", name="Enlarge: Left").click()
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_role("button", name="Target").click()
+    expect(dialog.get_by_role("img")).to_have_attribute(
+        "src", page.locator(".target img").get_attribute("src")
+    )
+    assert dialog.get_by_role("img").bounding_box()["width"] == 390
+    dialog.get_by_role("button", name="Close").click()
+
+    notice, right = page.locator("#irg-uncounted"), page.locator(".irg-choices button").last
     page.wait_for_timeout(600)
-    page.get_by_role("button", name="Right").dblclick()
-    expect(page.get_by_text("Your last click was not counted").first).to_be_visible()
+    place = right.bounding_box()
+    right.dblclick()
     expect(page.locator(".irg-vote")).to_contain_text("Your votes so far: 2")
+    expect(notice).to_contain_text("Your last click was not counted")
+    expect(notice).to_be_in_viewport(ratio=1)
+    assert right.bounding_box() == place
     assert len(votes.votes_by(board, "dee")) == 2
 
 
-def test_a_receipt_outlasts_a_reload_and_its_entry_can_be_corrected(page, site, maker):
+def test_a_vote_that_the_network_loses_says_so_and_can_be_cast_again_once(page, site):
     board, url, _ = site
+    page.add_init_script("localStorage.irgName = 'eve'")
+    page.goto(f"{url}/vote")
+    notice, pair, held = page.locator("#irg-uncounted"), page.locator(".irg-vote"), []
+    pair.locator("img").first.wait_for()
+
+    def vote_through(network):
+        page.route("**/gradio_api/run/**", network, times=1)
+        choose(page, "Left")
+
+    for network in (lambda route: route.fulfill(status=502), lambda route: held.append(route)):
+        vote_through(network)
+        expect(notice).to_contain_text("not counted yet")
+    choose(page, "Tie")
+    expect(pair).to_contain_text("Your votes so far: 1")
+    expect(notice).to_be_hidden()
+    shown = pair.get_attribute("data-pair")
+    held[0].continue_()
+    expect(notice).to_contain_text("answered already")
+    expect(pair).to_have_attribute("data-pair", shown)
+    assert [vote.choice for vote in votes.votes_by(board, "eve")] == ["tie"]
+
+    # Gradio reloads the page after a broken connection.
+    vote_through(lambda route: route.abort())
+    expect(notice).to_contain_text("not counted: the connection was lost")
+    with page.expect_event("load"):
+        vote_through(lambda route: (route.fetch(), route.abort()))  # Only the answer is lost.
+    expect(pair).to_contain_text("Your votes so far: 2")
+    expect(notice).to_be_hidden()
+
+
+def test_a_receipt_outlasts_a_reload_and_its_entry_can_be_corrected(page, site, maker):
+    board, url, ids = site
     page.goto(f"{url}/submit")
     expect(page.get_by_label("Your name")).not_to_have_value("")
     page.get_by_label("Your name").fill("Dr. Ana Müller")
@@ -270,11 +336,28 @@ def test_a_receipt_outlasts_a_reload_and_its_entry_can_be_corrected(page, site, 
 
     page.get_by_role("button", name="Correct one of your entries").click()
     page.get_by_label("Your entry").click()
-    page.get_by_role("option").click()
+    page.get_by_role("option", name="twice").click()
     expect(page.get_by_label("The describer's name")).to_have_value("python:twice")
     page.get_by_label("The describer's name").fill("Renamed")
-    page.get_by_role("button", name="Save the correction").click()
+    save = page.get_by_role("button", name="Save the correction")
+    page.get_by_label("Your name").fill("")
+    page.get_by_label("Your name").press("Enter")
+    expect(page.get_by_text("Give your name first.")).to_be_visible()
+    page.get_by_label("Your name").fill("Somebody else")
+    save.click()
+    expect(page.locator("#irg-refusal")).to_contain_text("Only its submitter, Dr. Ana Müller")
+    page.get_by_label("Your name").fill("Dr. Ana Müller")
+    save.click()
     expect(page.locator("#irg-receipt")).to_contain_text("Renamed")
+
+    page.get_by_label("Your entry").click()
+    page.get_by_role("option", name="view layered").first.click()  # added with no name
+    expect(page.get_by_label("The robot's name")).to_be_visible()
+    page.get_by_label("Notes").fill("From the command line")
+    save.click()
+    expect(page.get_by_text("Saved.")).to_be_visible()
+    assert board.row(ids["layered"]).entry.notes == "From the command line"
+
     page.get_by_role("link", name="Its page").click()
     expect(page.locator(".irg-entry")).to_contain_text("Submitted by Dr. Ana Müller")
     expect(page.locator(".irg-entry")).to_contain_text("by its submitter")
@@ -304,7 +387,7 @@ def test_stopping_with_a_page_open_prints_no_traceback(page, board, maker):
 
 
 def test_a_space_needs_sign_in_to_submit_and_to_vote(page, board, maker):
-    add(board, maker.seeded(1), "bob")
+    add(board, maker.seeded(1))
     secret, nowhere = "test-secret", "http://127.0.0.1:9"
     space = {
         "SYSTEM": "spaces",
@@ -331,6 +414,8 @@ def test_a_space_needs_sign_in_to_submit_and_to_vote(page, board, maker):
         page.reload()
         vote_left(page, board, "ann")
         page.goto(f"{url}/submit")
+        page.get_by_role("button", name="Correct one of your entries").click()
+        expect(page.get_by_text("You have no entry yet.")).to_be_visible()
         upload(page, maker.seeded(2))
         toys.wait_until(lambda: len(board.standings().rows) == 2, 60)
-    assert {row.entry.user for row in board.standings().rows.values()} == {"Ann", "bob"}
+    assert {row.entry.user for row in board.standings().rows.values()} == {"Ann", "anonymous"}

@@ -68,7 +68,7 @@ def test_the_route_confirms_refuses_and_shows_the_status(client, maker):
     assert (first.status_code, again.status_code) == (201, 200)
     assert again.json() == first.json() | {"duplicate": True}
     assert first.json().keys() == {"id", "status", "duplicate", "url"}
-    assert "Waiting to be scored" in client.get(first.json()["url"]).text
+    assert "Not scored yet" in client.get(first.json()["url"]).text
 
     refused = client.post("/api/submissions", content=b"junk")
     assert (refused.status_code, len(refused.json()["problems"])) == (422, 1)
