@@ -4,7 +4,7 @@ from pathlib import Path
 
 import matplotlib
 import pytest
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 from skimage import data
 
 from irg_bench.errors import InputError
@@ -91,6 +91,46 @@ def test_a_plots_round_markers_are_not_text():
 
     target = plot([(60, 80), (200, 300), (200, 313), (330, 120), (344, 120)])
     assert verdict(plot([(90, 380), (380, 390)]), target).labels == ()
+
+
+def table(rows, size=(448, 448)):
+    image = Image.new("RGB", size, "white")
+    pen = ImageDraw.Draw(image)
+    pen.font = ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf"), 24)
+    for down, row in enumerate(rows):
+        for across, text in enumerate(row.split(" ")):
+            pen.text((90 + 130 * across, 50 + 60 * down), text, "black", anchor="mm")
+    return load_image(image)
+
+
+def test_noughts_and_eights_in_a_table_are_read():
+    found = verdict(table(["Won Lost", "0 8", "8 0"]), table(["Won Lost", "8 0", "0 8"]))
+    assert set(found.labels) == {("8", "0"), ("0", "8")}
+
+
+def test_a_lost_per_cent_sign_is_a_wrong_label():
+    assert verdict(table(["Tax 40"]), table(["Tax 40%"])).labels == (("40%", "40"),)
+
+
+@pytest.mark.parametrize("wrong", ["3.5", "-3.6"])
+def test_a_wrong_number_costs_more_than_none(wrong):
+    target, false, missing = (bars(names=("Oslo", n, "Cork")) for n in ("-3.5", wrong, ""))
+    assert verdict(false, target).score < verdict(missing, target).score
+
+
+def test_where_there_is_only_text_other_text_scores_about_nothing():
+    target = table(["Oslo 12 rain", "Lima 47 wind", "Cork 93 snow"])
+    assert verdict(table(["Pune 65 hail", "Bern 31 mist", "Graz 54 heat"]), target).score < 10
+
+
+def test_a_wide_picture_may_be_padded_or_stretched_to_a_square():
+    target = load_image(bars().resize((512, 240)))
+    assert verdict(ImageOps.pad(target, (512, 512), color="white"), target).score > 99
+    assert verdict(load_image(target.resize((512, 512))), target).score > 90
+    # Its margins are plain too, but cutting them off would distort it.
+    sparse = Image.new("RGB", (512, 256), "white")
+    ImageDraw.Draw(sparse).circle((256, 128), 50, "red")
+    assert verdict(sparse.resize((512, 512)), sparse).score > 90
 
 
 def test_other_weights_are_refused(tmp_path, monkeypatch):

@@ -48,11 +48,12 @@ BANDS: tuple[tuple[Role, float, float, float], ...] = (
 )
 #: Photographs are a seventh of the benchmark and few among the cases.
 _FAMILY_WEIGHTS = {"photo": 2.0, "sketches": 1.5, "dense": 2.0, "arrows": 2.5}
-#: No study has votes on text, so its costs are set here: about 10 points for one false label among
-#: twenty, and 50 for all of them.
+#: No study has votes on text, so its costs are set here: about 12 points for one false label among
+#: twenty, and 55 for all of them. Where the text is the whole picture, all of them cost the rest.
 TEXT_TERMS = (
     Term(measure="text_errors", half=0.6, points=7),
     Term(measure="text_share", half=1.3, points=100, steepness=1),
+    Term(measure="text_alone", half=1.0, points=100),
 )
 #: A curve is the share of a measure's range at which it costs half its points, and a steepness.
 _FINE = ((0.04, 2), (0.12, 2), (0.36, 2), (1.0, 2))

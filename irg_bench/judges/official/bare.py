@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 from irg_bench.judges.official import structure
 from irg_bench.judges.official.alignment import Alignment, Axis, align
 from irg_bench.judges.official.filters import Maps, dilate, erode, ramp
-from irg_bench.judges.official.maps import Drawing, describe
+from irg_bench.judges.official.maps import EDGES, Drawing, describe
 from irg_bench.judges.official.text.reading import Line
 from irg_bench.judges.official.text.ticks import Scale
 
@@ -35,6 +35,12 @@ def strip(drawing: Drawing, lines: Iterable[Line]) -> Drawing:
     rgb += (closed - rgb) * ruled * ramp(np.ptp(closed - rgb, axis=0), 0.2, 0.1)
     pale = ramp(np.ptp(rgb, axis=0), 0.06, 0.04) * ramp(rgb.mean(axis=0), 0.8, 0.86)
     return describe(rgb + (1 - rgb) * pale, drawing.paper, drawing.frame)
+
+
+def text_alone(whole: Drawing, stripped: Drawing) -> float:
+    """1 for a page of text, a table or a formula, and 0 for a figure with something drawn."""
+    left = stripped.maps[EDGES].sum() / (whole.maps[EDGES].sum() + 1e-6)
+    return float(ramp(left, 0.2, 0.05))
 
 
 def overlay(

@@ -43,7 +43,7 @@ DENSE = _of(
 
 DETAIL = DRAWN | _of(SHAPES, "odd_part") | BARE | SCENE
 BROAD = LEARNED | SPREAD | BARE_SPREAD | DENSE | CONTENT
-READ = _of(TEXT, "text_errors", "text_share")
+READ = _of(TEXT, "text_errors", "text_share", "text_alone")
 #: Each measure, with its group.
 MEASURES = DETAIL | BROAD | READ
 #: Those that `irg-1` has.

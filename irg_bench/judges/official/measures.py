@@ -10,6 +10,7 @@ from irg_bench.judges.judge import Label
 from irg_bench.judges.official import bare, dense, learned, maps, natural, structure
 from irg_bench.judges.official.alignment import align
 from irg_bench.judges.official.catalogue import MEASURES, MEASURES_VERSION, NATURAL
+from irg_bench.judges.official.padding import without_padding
 from irg_bench.judges.official.text import labels, reading, ticks
 from irg_bench.judges.recent import recent
 
@@ -54,6 +55,8 @@ def measure(target: Image, rendering: Image, version: int = MEASURES_VERSION) ->
     """Each version of the measures adds to those before it."""
     values = dict.fromkeys((*MEASURES, NATURAL), 0.0)
     ours = _features[version](target)
+    if version > 1:
+        rendering = without_padding(rendering, ours.drawing, target.size)
     if image_hash(target) == image_hash(rendering):
         return Measured(values)
     theirs = _features[version](rendering)
@@ -82,4 +85,6 @@ def measure(target: Image, rendering: Image, version: int = MEASURES_VERSION) ->
         labels.Page(rendering, theirs.lines, theirs.scales, [view.to_target for view in views]),
         values[NATURAL],
     )
+    if values[NATURAL] < 1:
+        text["text_alone"] = text["text_share"] * bare.text_alone(ours.drawing, _stripped(target))
     return Measured(values | text, faults)

@@ -18,7 +18,7 @@ Mapping = Callable[[complex], complex]
 
 #: What each fault counts, in missing labels. A wrong label counts more, since a missing one also
 #: loses points as a shape, and more again for each further error in it.
-_WRONG, _FURTHER, _MOST, _INVENTED = 1.5, 0.3, 3.0, 0.4
+_WRONG, _FURTHER, _MOST, _INVENTED = 2.0, 0.3, 3.0, 0.4
 #: Text is at most this much worse than no text.
 _ALL_WRONG = 1.2
 #: Between these doubts, a difference in the readings turns from the reader's noise into a fault.
@@ -82,7 +82,8 @@ def _close_spare_ticks(own: Page, other: Page) -> list[float]:
 
 
 def _same(a: Line, b: Line) -> bool:
-    return a.key == b.key or (a.number is not None and a.number == b.number)
+    same_number = a.number is not None and a.number == b.number
+    return a.key == b.key or (same_number and ("%" in a.key) == ("%" in b.key))
 
 
 def _match(target: Page, rendering: Page) -> dict[int, int]:

@@ -105,11 +105,23 @@ def read(image: Image) -> tuple[Line, ...]:
     boxes = find_boxes(image)
     strips = [cut(image, box.turned(_turns(box)[0])) for box in boxes]
     lines = [_read_any_way(image, boxes[at], found) for at, found in networks.recognise(strips)]
-    # Dots and rings read as 0 and 8. They are labels only among enough other text.
+    # Dots and rings read as 0 and 8.
+    # They are labels only among enough other text, or if most have the shape of digits.
     others = [line for line in lines if not line.key or line.key.strip("08")]
-    if 2 * (len(lines) - len(others)) > sum(line.legibility for line in others):
+    rings = [line for line in lines if line.key and not line.key.strip("08")]
+    outnumber = 2 * len(rings) > sum(line.legibility for line in others)
+    if outnumber and sum(_is_digit_shaped(image, line) for line in rings) < 0.7 * len(rings):
         lines = others
     return tuple(sorted(lines, key=lambda line: (line.box.centre.imag, line.box.centre.real)))
+
+
+def _is_digit_shaped(image: Image, line: Line) -> bool:
+    """Whether its characters are clearly taller than wide, as no round marker is."""
+    size = (math.ceil(3 * line.box.width), math.ceil(3 * line.box.height))
+    grey = np.asarray(cut(image, line.box, size).convert("L"), float)
+    contrast = np.abs(grey - np.median(grey[[0, -1]]))
+    height, width = (np.ptp(along) + 1 for along in np.nonzero(contrast >= contrast.max() / 2))
+    return bool(line.sureness > 0.98 and 0.5 < width / height / len(line.key) < 0.85)
 
 
 def _turns(box: Box) -> tuple[int, ...]:
