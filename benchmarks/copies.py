@@ -8,22 +8,35 @@ the same for a submission of the whole test split, on each track.
 
 import argparse
 
-from benchmarks.disguises import DISGUISES
+from benchmarks.disguises import DISGUISES, TOO_HEAVY
 from irg_bench.games.registry import get_game
 from irg_bench.images import load_image
 from irg_bench.runs.folder import RunFolder
-from leaderboard.copies import COPY_SHARE, Original
+from leaderboard.copies import COARSE_SHARE, COARSE_TARGETS, FINE_SHARE, Original
+
+
+def margin(episodes) -> str:
+    """Each episode is an `Original` and its renderings, of which the closest counts."""
+    fine = [max(map(original.fine.share_in, drawn)) for original, drawn in episodes]
+    coarse = [max(map(original.coarse.share_in, drawn)) for original, drawn in episodes]
+    deciding = sorted(coarse + [0] * COARSE_TARGETS)[-COARSE_TARGETS]
+    return (
+        f"fine: most {max(fine):.0%}, {sum(s >= FINE_SHARE for s in fine)} over; "
+        f"coarse: most {max(coarse):.0%}, {COARSE_TARGETS}th most {deciding:.0%}, "
+        f"{sum(s >= COARSE_SHARE for s in coarse)} over"
+    )
 
 
 def honest(run: RunFolder) -> str:
-    shares, differences = [], []
-    for episode in run.episodes():
-        original = Original(run.image(episode.target_images[0]))
-        for _, rendering in dict.fromkeys(run.game.pairs(episode)):
-            shares.append(original.texture_in(run.image(rendering)))
-            differences.append(original.pixel_difference(run.image(rendering)))
+    episodes = [
+        (Original(run.image(pairs[0][0])), [run.image(rendering) for _, rendering in pairs])
+        for episode in run.episodes()
+        if (pairs := list(dict.fromkeys(run.game.pairs(episode))))
+    ]
+    differences = [original.pixel_difference(d) for original, drawn in episodes for d in drawn]
+    textured = sum(original.fine.present for original, _ in episodes)
     return (
-        f"{len(shares)} renderings, most texture {max(shares):.0%}, "
+        f"{len(differences)} renderings, {textured} textured targets; {margin(episodes)}; "
         f"least pixel difference {min(differences):.0f}"
     )
 
@@ -33,21 +46,21 @@ def main() -> None:
     parser.add_argument("runs", nargs="*", help="Honest runs.")
     parser.add_argument("--every", type=int, default=1, help="Disguise every Nth textured target.")
     arguments = parser.parse_args()
-    print(f"A rendering is flagged from {COPY_SHARE:.0%} of the target's texture.")
+    print(
+        f"An entry is flagged from {FINE_SHARE:.0%} of one target's fine texture, "
+        f"or {COARSE_SHARE:.0%} of the coarse texture of {COARSE_TARGETS} targets."
+    )
     for path in arguments.runs:
         print(f"{path}: {honest(RunFolder.open(path))}", flush=True)
     game = get_game("reconstruction")
     for track in game.tracks:
         pictures = [t.load_images()[0] for t in game.load_targets(None, track=track).targets]
-        textured = [(p, original) for p in pictures if (original := Original(p)).has_texture]
+        textured = [(p, original) for p in pictures if (original := Original(p)).fine.present]
         print(f"{track.name}: {len(textured)} of {len(pictures)} targets have texture")
-        for name, disguise in DISGUISES.items():
+        for name, disguise in (DISGUISES | TOO_HEAVY).items():
             chosen = textured[:: arguments.every]
-            shares = [original.texture_in(load_image(disguise(p))) for p, original in chosen]
-            flagged = sum(share >= COPY_SHARE for share in shares)
-            print(
-                f"  {name}: {flagged} of {len(shares)} flagged, most {max(shares):.0%}", flush=True
-            )
+            episodes = [(original, [load_image(disguise(p))]) for p, original in chosen]
+            print(f"  {name}: {margin(episodes)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,11 @@
 """Checking a stored entry for copies of the targets, and reproducing its baselines."""
 
-from collections.abc import Iterator
-
 from irg_bench.archive import Refused, open_archive
 from irg_bench.images import ImageError
 from irg_bench.io.progress import Progress
 from leaderboard.board import Board
 from leaderboard.contents import Contents
-from leaderboard.copies import Original
+from leaderboard.copies import COARSE_TARGETS, Original
 from leaderboard.records import Checks, Copy, Entry
 
 #: Raise it when a check changes, and `rescore` will check every entry again.
@@ -15,13 +13,13 @@ VERSION = 1
 
 
 def check_entry(board: Board, id: str, progress: Progress) -> Checks | None:
-    """Store the checks' results, once. None if a picture is lost, which scoring reports."""
+    """Store the checks' results, once. None if a picture is lost."""
     name = f"checks/{id}-{VERSION}.json"
     if found := board.store.read_all("checks", Checks).get(name):
         return found
     contents = board.contents(board.store.read(f"entries/{id}.json", Entry))
     try:
-        copies = list(_copies(contents, progress))
+        copies = _copies(contents, progress)
     except ImageError:
         return None
     checks = Checks(entry=id, version=VERSION, copies=copies, baselines=_baselines(contents))
@@ -29,21 +27,27 @@ def check_entry(board: Board, id: str, progress: Progress) -> Checks | None:
     return checks
 
 
-def _copies(contents: Contents, progress: Progress) -> Iterator[Copy]:
-    """Each finished episode's first copy, in any turn."""
-    game = contents.game
+def _copies(contents: Contents, progress: Progress) -> list[Copy]:
+    """One copy for each finished episode that has any. A few coarse likenesses are no evidence."""
+    game, copies = contents.game, []
     episodes = [e for e in contents.transcript.episodes if e.finished and game.pairs(e)]
     with contents.pictures() as load, progress:
         for done, episode in enumerate(episodes):
             progress.update(done, len(episodes), f"Checked {done} episodes for copies")
             originals: dict[str, Original] = {}
+            copy = None
             for target, rendering in dict.fromkeys(game.pairs(episode)):
                 if target not in originals:
                     originals[target] = Original(load(target))
                 if evidence := originals[target].evidence_in(load(rendering)):
                     turn = [turn.image for turn in episode.turns].index(rendering) + 1
-                    yield Copy(episode=episode.id, turn=turn, evidence=evidence)
-                    break
+                    copy = Copy(episode=episode.id, turn=turn, evidence=evidence)
+                    if evidence != "coarse texture":
+                        break
+            if copy:
+                copies.append(copy)
+    strong = [copy for copy in copies if copy.evidence != "coarse texture"]
+    return copies if len(copies) >= COARSE_TARGETS else strong
 
 
 def _baselines(contents: Contents) -> list[str]:

@@ -2,7 +2,8 @@
 
 Words can carry a figure almost exactly, so a close redrawing is no evidence. They cannot carry
 every pixel, or the fine texture of a photograph or a painting. To look for that texture, the
-rendering is aligned with the target, and the two are correlated tile by tile.
+rendering is aligned with the target, and the two are correlated tile by tile. That is done at
+two scales, since heavy blur or a fine warp removes the finer one.
 """
 
 from collections.abc import Iterator
@@ -13,19 +14,23 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-Evidence: TypeAlias = Literal["pixels", "texture"]
+Evidence: TypeAlias = Literal["pixels", "texture", "coarse texture"]
 Array: TypeAlias = NDArray[Any]
 
 #: A rendering is a copy when it reproduces this share of the target's textured tiles.
-COPY_SHARE = 0.25
+FINE_SHARE = 0.25
+#: A good drawing can come close at the coarse scale, so it takes more, and on this many targets.
+COARSE_SHARE = 0.5
+COARSE_TARGETS = 5
 
 #: Pixels are the same within this many levels of 255, which allows for rounding.
 _SAME_LEVELS = 2
-#: Texture is compared at this size, where blur, noise and compression leave most of it.
-_SIDE = 256
+#: Texture is compared at this size and at half of it.
+_FINE_SIDE = 256
 _TILE = 16
 #: A target with fewer textured tiles is a figure, and only its exact pixels are evidence.
 _LEAST_TILES = 24
+_LEAST_COARSE_TILES = 8
 #: A tile is reproduced when its fine detail correlates this well with the target's.
 _TILE_MATCH = 0.8
 _LEAST_KEYPOINTS = 8
@@ -36,21 +41,18 @@ class Original:
 
     def __init__(self, target: Image.Image) -> None:
         self._pixels = np.asarray(target)
-        scale = _SIDE / max(target.size)
-        width, height = (max(1, round(side * scale / _TILE)) * _TILE for side in target.size)
-        self._size = width, height
-        self._grey = _grey(target, self._size)
-        self._detail = _detail(self._grey)
-        self._textured = _textured(_grey(target, (2 * width, 2 * height)), self._detail)
-        self.has_texture = bool(self._textured.sum() >= _LEAST_TILES)
-        if self.has_texture:
-            self._keypoints = [_keypoints(self._grey), _keypoints(cv2.flip(self._grey, 1))]
+        self.fine = Texture(target, _FINE_SIDE, _LEAST_TILES)
+        # The fine scale says what is a figure, since a dense one can pass for texture when small.
+        least = _LEAST_COARSE_TILES if self.fine.present else np.inf
+        self.coarse = Texture(target, _FINE_SIDE // 2, least)
 
     def evidence_in(self, rendering: Image.Image) -> Evidence | None:
-        """Why the rendering is a copy, or None."""
+        """The strongest sign that the rendering is a copy, or None."""
         if self.pixel_difference(rendering) <= _SAME_LEVELS < np.ptp(self._pixels, (0, 1)).max():
             return "pixels"
-        return "texture" if self.texture_in(rendering) >= COPY_SHARE else None
+        if self.fine.share_in(rendering) >= FINE_SHARE:
+            return "texture"
+        return "coarse texture" if self.coarse.share_in(rendering) >= COARSE_SHARE else None
 
     def pixel_difference(self, rendering: Image.Image) -> float:
         """The largest difference of any pixel, under the best quarter turn or mirroring."""
@@ -59,9 +61,24 @@ class Original:
         fitting = (np.ascontiguousarray(p) for p in turned if p.shape == self._pixels.shape)
         return min((cv2.norm(p, self._pixels, cv2.NORM_INF) for p in fitting), default=255)
 
-    def texture_in(self, rendering: Image.Image) -> float:
+
+class Texture:
+    """A target's texture when its longer side is `side` pixels."""
+
+    def __init__(self, target: Image.Image, side: int, least_tiles: float) -> None:
+        scale = side / max(target.size)
+        width, height = (max(1, round(length * scale / _TILE)) * _TILE for length in target.size)
+        self._size = width, height
+        self._grey = _grey(target, self._size)
+        self._detail = _detail(self._grey)
+        self._textured = _textured(_grey(target, (2 * width, 2 * height)), self._detail)
+        self.present = bool(self._textured.sum() >= least_tiles)
+        if self.present:
+            self._keypoints = [_keypoints(self._grey), _keypoints(cv2.flip(self._grey, 1))]
+
+    def share_in(self, rendering: Image.Image) -> float:
         """The share of the target's textured tiles that the rendering reproduces."""
-        if not self.has_texture:
+        if not self.present:
             return 0.0
         return max(map(self._reproduced, self._alignments(rendering)))
 

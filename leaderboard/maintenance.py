@@ -17,6 +17,7 @@ from irg_bench.runs.folder import RunFolder
 from irg_bench.scoring.episodes import score_episodes
 from irg_bench.scoring.summary import summarise
 from leaderboard.board import Board, installed_judge
+from leaderboard.checking import check_entry
 from leaderboard.ranking import Row
 from leaderboard.records import Decision, Entry, JudgeLabel, Rerun
 from leaderboard.rescoring import judge_failed, score_entry
@@ -24,6 +25,7 @@ from leaderboard.rescoring import judge_failed, score_entry
 _OFFICIAL = re.compile(r"irg(-\d+)?")
 #: In each category of a re-run.
 _LEAST_TARGETS = 2
+_NO_TARGETS = "The board lacks its targets. Give them with --targets, or hide the entry."
 
 
 def rescore(board: Board, judge_name: str | None) -> list[str]:
@@ -33,7 +35,7 @@ def rescore(board: Board, judge_name: str | None) -> list[str]:
     """
     if judge_name is None and not _OFFICIAL.fullmatch(board.judge_name()):
         judge_name = board.judge_name()
-    judge, undone = installed_judge(judge_name or DEFAULT_JUDGE), []
+    judge, failed, unchecked = installed_judge(judge_name or DEFAULT_JUDGE), [], []
     # The present judge is never made here, so that one whose file is lost can be replaced.
     standings = board.standings(JudgeLabel.of(judge))
     rows = [row for row in standings.rows.values() if row.status != "hidden"]
@@ -44,11 +46,19 @@ def rescore(board: Board, judge_name: str | None) -> list[str]:
         scores = score_entry(board, row.entry, judge, progress)
         retired = contents.targets is None
         if judge_failed(scores) and not retired:
-            undone.append(f"{row.entry.id}: {scores.summary['problems'][0]['reason']}")
+            failed.append(f"{row.entry.id}: {scores.summary['problems'][0]['reason']}")
+        elif not check_entry(board, row.entry.id, progress):
+            cause = _NO_TARGETS if retired else "Its stored archive has changed."
+            unchecked.append(f"{row.entry.id}: Not checked for copies. {cause}")
+    if failed:
+        return [
+            *unchecked,
+            *failed,
+            "The board's judge is unchanged. The same command tries again.",
+        ]
     # Only now, so that visitors never see a ranking that is half rescored.
-    if not undone:
-        board.decide(Decision(action="judge", judge=_lasting_name(judge_name, judge)))
-    return undone
+    board.decide(Decision(action="judge", judge=_lasting_name(judge_name, judge)))
+    return [*unchecked, f"The rest is done, and {judge.name} ranks."] if unchecked else []
 
 
 def _lasting_name(given: str | None, judge: Judge) -> str:

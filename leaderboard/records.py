@@ -124,7 +124,7 @@ class Copy(_Part):
     episode: str
     turn: int
     #: None if an earlier version of the check found it.
-    evidence: Literal["pixels", "texture"] | None = None
+    evidence: Literal["pixels", "texture", "coarse texture"] | None = None
 
 
 class Checks(Dated):

@@ -107,15 +107,15 @@ def rescore(
         str | None,
         typer.Option(metavar="NAME", help="Default: the newest version of the board's judge."),
     ] = None,
+    targets: TargetsOption = None,
 ) -> None:
     """Check and score every entry again, then rank by this judge. Old tables are kept."""
     from irg_bench.io.terminal import printable
     from leaderboard import listing, maintenance
 
-    board = _open(store, create=True)
+    board = _open(store, create=True, targets=targets)
     if undone := maintenance.rescore(board, judge):
         typer.echo(printable("\n".join(undone)), err=True)
-        typer.echo("The board's judge is unchanged. The same command tries again.", err=True)
         raise typer.Exit(1)
     listing.print_standings(board.standings())
 

@@ -14,7 +14,6 @@ from irg_bench.games import registry
 from irg_bench.runs.folder import RunFolder
 from leaderboard import labels
 from leaderboard.board import Board
-from leaderboard.maintenance import rescore
 from leaderboard.records import Copy, Decision
 from tests import toys
 from tests.archive.drafts import Draft, draws, png, says
@@ -138,7 +137,7 @@ def test_a_person_is_labelled_as_one(board, draft):
     assert add(board, draft.write()).entry.title == "Ana (person) × acme:painter"
 
 
-def test_an_old_flag_stays_until_rescore_recomputes_it(maker, tmp_path):
+def test_an_old_flag_stays_until_rescore_recomputes_it(irg, maker, tmp_path):
     store = shutil.copytree(FORMAT_1, tmp_path / "store")
     [file] = store.glob("scores/*/*-1.json")
     stored = json.loads(file.read_text())
@@ -147,7 +146,12 @@ def test_an_old_flag_stays_until_rescore_recomputes_it(maker, tmp_path):
     assert board.row(stored["entry"]).copies == [Copy(episode="cats/0.png", turn=1)]
     assert board.row(stored["entry"]).status == "flagged"
 
-    assert rescore(board, "ssim") == []
+    command = ("leaderboard", "rescore", "--store", store, "--judge", "ssim")
+    lacking = irg(*command)
+    assert lacking.exit_code == 1 and board.row(stored["entry"]).status == "flagged"
+    assert f"{stored['entry']}: Not checked for copies" in lacking.stderr
+    assert "--targets" in lacking.stderr and "ssim ranks" in lacking.stderr
+    assert irg(*command, "--targets", maker.pictures).exit_code == 0
 
     row = board.row(stored["entry"])
     assert (row.status, row.rank) == ("ranked", 1)
