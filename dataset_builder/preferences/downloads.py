@@ -7,6 +7,7 @@ import urllib.request
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from irg_bench.errors import InputError
 from irg_bench.images import MAX_BYTES, ImageError, load_image, png_bytes
@@ -15,7 +16,7 @@ from irg_bench.io.progress import Progress
 
 _FAILURES = (OSError, ValueError, http.client.HTTPException)
 _TIMEOUT, _THREADS = 60, 8
-#: So many links in a row without an answer mean that the network is down, not that they are dead.
+#: So many links in a row without an answer may mean that the network is down.
 _OUTAGE = 20
 
 
@@ -38,16 +39,30 @@ def linked_pictures(links: Collection[str], folder: Path) -> dict[str, Path]:
     try:
         with Progress() as progress:
             for done, error in enumerate(pool.map(_fetch, missing, map(paths.get, missing)), 1):
-                unanswered = unanswered + 1 if error else 0
-                if unanswered == _OUTAGE:
+                link = missing[done - 1]
+                if not paths[link].with_suffix(".dead").exists():
+                    unanswered = unanswered + 1 if error else 0
+                if unanswered == _OUTAGE and not _network_works(paths):
                     raise InputError(
-                        f"Cannot download pictures such as {missing[done - 1]}: {error}. Those "
+                        f"Cannot download pictures such as {link}: {error}. Those "
                         "downloaded so far are kept. Check the network and run the command again."
                     )
+                unanswered %= _OUTAGE
                 progress.update(done, len(missing), f"Tried {done} of {len(missing)} pictures")
     finally:
         pool.shutdown(cancel_futures=True)
-    return {link: path for link, path in paths.items() if path.exists()}
+    found = {link: path for link, path in paths.items() if path.exists()}
+    if found:
+        # Links that were dead among good ones are tried again, but are no sign of an outage.
+        for link in paths.keys() - found.keys():
+            write_atomic(paths[link].with_suffix(".dead"), b"")
+    return found
+
+
+def _network_works(paths: dict[str, Path]) -> bool:
+    """Whether any host still answers a link that has worked."""
+    by_host = {urlsplit(link).netloc: link for link, path in paths.items() if path.exists()}
+    return any(_fetch(link, paths[link]) is None for link in by_host.values())
 
 
 def _fetch(link: str, path: Path) -> Exception | None:

@@ -93,6 +93,20 @@ def test_a_slow_replicate_job_is_waited_for_and_never_started_again(ending, monk
     assert len(server.paid) == 1
 
 
+def test_scattered_errors_while_polling_do_not_start_a_second_job(monkeypatch):
+    monkeypatch.setattr("irg_bench.players.hosted.inference._POLL_SECONDS", 0)
+    job = {"status": "starting", "output": None, "urls": {"get": f"{FILES}/v1/predictions/7"}}
+    blip = Answer(502, b"Bad gateway", {"Retry-After": "0"})
+    done = Answer(200, job | {"status": "succeeded", "output": [f"{FILES}/7.png"]})
+    polls = iter([blip, Answer(200, job)] * 5 + [done])
+    with HUB_DRAW.playing(in_turn(Answer(201, job)), "provider=replicate") as (player, server):
+        server.results["/7.png"] = Answer(200, image_file(RED), {"Content-Type": "image/png"})
+        read = server.read
+        server.read = lambda call: next(polls) if call.path.endswith("/7") else read(call)
+        assert player(HUB_DRAW.request).image == RED
+    assert len(server.paid) == 1
+
+
 def test_the_token_of_hf_auth_login_is_used():
     with HUB.playing() as (player, _), pytest.MonkeyPatch.context() as patch:
         patch.delenv("HF_TOKEN")

@@ -88,6 +88,18 @@ def test_a_network_that_is_down_is_not_taken_for_dead_links(tmp_path):
             load_source(str(tmp_path))
 
 
+def test_a_dead_host_is_no_outage_even_later_with_no_network(tmp_path):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        gone = table(f"http://127.0.0.1:{closed.getsockname()[1]}", 8).removeprefix(HEADER.encode())
+        with serving(pictures(8)) as (url, _):
+            (tmp_path / "improvement.csv").write_bytes(table(url, 8) + gone)
+            with pytest.warns(match="24 of the 48 pictures"):
+                assert len(load_source(str(tmp_path))) == 8
+        with pytest.warns(match="24 of the 48 pictures"):
+            assert len(load_source(str(tmp_path))) == 8
+
+
 def test_a_link_to_a_local_file_is_refused(tmp_path):
     (tmp_path / "improvement.csv").write_bytes(table(tmp_path.as_uri(), 1))
     with pytest.raises(InputError, match=r"line 2: goal_image .* not an http"):

@@ -38,6 +38,7 @@ class Watch:
     accepted: httpx2.Request | None = None
     #: Whether the provider took on work whose result has not arrived whole.
     unfinished: bool = False
+    #: Fetches of that result that have failed in a row.
     refetches: int = 0
 
     @property
@@ -138,7 +139,10 @@ def _after(response: httpx2.Response) -> None:
 
 
 def _check_hub_status(response: httpx2.Response) -> None:
-    if not (watch := _WATCH.get()) or not response.is_error:
+    if not (watch := _WATCH.get()):
+        return
+    if not response.is_error:
+        watch.refetches = 0
         return
     if not watch.accepted and response.request.method != "POST":
         return  # a question about a repository, whose errors the client has classes for
