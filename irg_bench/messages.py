@@ -95,11 +95,14 @@ class Reply:
     model: str = field(default="", kw_only=True)
     #: Shown once to the user and kept in the log, such as "the pipeline cut the prompt".
     warnings: tuple[str, ...] = field(default=(), kw_only=True)
+    #: The provider says that the model chose to make nothing, so this is no outage.
+    declined: bool = field(default=False, kw_only=True)
 
     @property
     def is_empty(self) -> bool:
         """Whether it holds nothing and gives no reason, which is also how an outage can look."""
-        return self.stop == "end" and not (self.text.strip() or self.reasoning or self.image)
+        words = _ANY_MARK.sub("", self.text + self.reasoning).strip()
+        return self.stop == "end" and not (words or self.image or self.declined)
 
 
 _TAGS = ("think", "thinking", "thought", "reasoning", "seed:think", "mm:think")
@@ -139,6 +142,10 @@ def _any_of(marks: Iterable[str]) -> str:
 _OPENS, _CLOSES = map(_any_of, zip(*_REASONING, strict=True))
 # gpt-oss may name a format within its closing mark: "final <|constrain|>JSON<|message|>".
 _CLOSES += r"|<\|channel\|>final(?:[\w /]|<\|constrain\|>)++<\|message\|>"
+_ANY_MARK = re.compile(
+    f"{_any_of(['<|channel>thought', '<|message|>', *chain(*_WRAPPERS)])}|{_OPENS}|{_CLOSES}",
+    re.IGNORECASE,
+)
 
 
 class MarkedText(str):

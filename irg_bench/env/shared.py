@@ -19,7 +19,7 @@ from irg_bench.judges.cache import ask_judge
 from irg_bench.messages import ChatRequest, Reply, Request
 from irg_bench.players.backend import CallFailed
 from irg_bench.players.limits import Gate, Stopped
-from irg_bench.players.outages import after_empty, endpoint
+from irg_bench.players.outages import OutageCheck, endpoint
 from irg_bench.players.player import Player, PlayerSource
 
 T = TypeVar("T")
@@ -47,7 +47,7 @@ class Partner:
         self._role, self._player = role, player
         self._source = source  # held, so that no other object gets its id
         self._slots = threading.Semaphore(player.usual_concurrency)
-        self._answered: dict[str, Request] = {}
+        self._outages = OutageCheck(role, player.retry)
         self._warned: set[str] = set()
 
     def answer(self, call: Call, gate: Gate | None) -> Reply:
@@ -62,15 +62,13 @@ class Partner:
                 return gate.call(role, player, asked, lambda attempt: None)
 
         try:
-            if (reply := send(request)).is_empty and player.can_have_outage:
-                control = self._answered.get(where)
-                reply = after_empty(role, request, send, lambda: control, player.retry, gate)
+            reply = send(request)
+            if player.can_have_outage:
+                reply = self._outages.checked(request, reply, send, gate, where)
         except CallFailed as error:
             raise EnvError(f"The {role} failed: {error}") from error
         except Stopped:
             raise EnvError(gate.reason) from None
-        if not reply.is_empty:
-            self._answered[where] = request
         for warning in set(reply.warnings) - self._warned:
             self._warned.add(warning)
             _log.warning("Warning from the %s: %s", role, warning)

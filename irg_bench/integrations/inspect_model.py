@@ -20,9 +20,9 @@ from inspect_ai.model import (
 from PIL.Image import Image
 
 from irg_bench.images import load_image, png_bytes
-from irg_bench.messages import ChatRequest, Message, Reply, Request, Stop
+from irg_bench.messages import ChatRequest, Message, Reply, Request, Stop, Usage
 from irg_bench.players.limits import Gate
-from irg_bench.players.outages import after_empty
+from irg_bench.players.outages import OutageCheck, without_false_cap
 from irg_bench.players.retries import Retry
 
 _STOPS: dict[str, Stop] = {
@@ -40,7 +40,7 @@ class InspectModel:
     def __init__(self, role: str) -> None:
         self._role = role
         #: By model, since Inspect may run one task on several.
-        self._answered: dict[str, Request] = {}
+        self._checks: dict[str, OutageCheck] = {}
 
     async def answer(
         self, request: ChatRequest, messages: list[ChatMessage]
@@ -55,15 +55,10 @@ class InspectModel:
             output = from_thread.run(functools.partial(model.generate, again, cache=False))
             return _reply(output)
 
-        def control() -> Request:
-            return self._answered.get(str(model), _FIRST_CONTROL)
-
-        if (reply := _reply(output)).is_empty:
-            reply = await to_thread.run_sync(
-                after_empty, self._role, request, send, control, _RETRY, Gate()
-            )
-        if not reply.is_empty:
-            self._answered[str(model)] = request
+        check = self._checks.setdefault(str(model), OutageCheck(self._role, _RETRY))
+        reply = await to_thread.run_sync(
+            check.checked, request, _reply(output), send, Gate(), "", lambda: _FIRST_CONTROL
+        )
         return output, reply
 
 
@@ -94,4 +89,8 @@ def _reply(output: ModelOutput) -> Reply:
     reasoning = "".join(part.reasoning for part in parts if isinstance(part, ContentReasoning))
     if any(isinstance(part, ContentText) and part.refusal for part in parts):
         stop = "content_filter"
-    return Reply(output.message.text, stop=_STOPS.get(stop, "end"), reasoning=reasoning)
+    usage = Usage(output_tokens=output.usage.output_tokens if output.usage else 0)
+    reply = Reply(
+        output.message.text, stop=_STOPS.get(stop, "end"), reasoning=reasoning, usage=usage
+    )
+    return without_false_cap(reply, None)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from irg_bench.errors import InputError
 from irg_bench.games.game import Call
 from irg_bench.messages import Reply, Request
-from irg_bench.players.outages import EMPTY, NoControl, Outage, after_empty, endpoint
+from irg_bench.players.outages import EMPTY, NoControl, Outage, OutageCheck, endpoint
 from irg_bench.runs.calls import Caller
 from irg_bench.runs.driver import replayed
 from irg_bench.runs.folder import RunFolder
@@ -19,7 +19,7 @@ _NEVER_ANSWERED = 10
 class OutageGuard:
     def __init__(self, folder: RunFolder, caller: Caller) -> None:
         self._folder, self._caller = folder, caller
-        self._controls: dict[tuple[str, str], Request] = {}
+        self._checks = {role: OutageCheck(role, p.retry) for role, p in caller.players.items()}
         #: By episode, the call whose empty reply had no control.
         self._postponed: dict[int, Call] = {}
 
@@ -34,10 +34,11 @@ class OutageGuard:
         alone = player.spec.backend == "python" and len(self._folder.target_lines) == 1
         if alone or not player.can_have_outage:
             return send(call.request)
+        where = endpoint(player, call.request)
+        logged = functools.partial(self._logged_control, (role, where))
+        reply = send(call.request, if_empty=EMPTY)
         try:
-            if (reply := send(call.request, if_empty=EMPTY)).is_empty:
-                control = functools.partial(self._control, call)
-                reply = after_empty(role, call.request, send, control, player.retry, gate)
+            return self._checks[role].checked(call.request, reply, send, gate, where, logged)
         except NoControl as error:
             self._postponed[number] = call
             if len(self._postponed) - len(self.ready()) >= _NEVER_ANSWERED:
@@ -46,23 +47,15 @@ class OutageGuard:
         except Outage as error:
             gate.close(str(error))
             raise
-        if not reply.is_empty:
-            self._controls[self._key(call)] = call.request
-        return reply
 
     def ready(self) -> list[int]:
         """The episodes that ended for lack of a control, and have one now."""
-        waiting = dict(self._postponed)  # other threads may add to it
-        return [number for number, call in waiting.items() if self._key(call) in self._controls]
+        # A copy, since other threads may add to it.
+        keys = {number: self._key(call) for number, call in dict(self._postponed).items()}
+        return [n for n, (role, where) in keys.items() if where in self._checks[role].controls]
 
     def _key(self, call: Call) -> tuple[str, str]:
         return call.role, endpoint(self._caller.players[call.role], call.request)
-
-    def _control(self, call: Call) -> Request | None:
-        key = self._key(call)
-        if key not in self._controls and (logged := self._logged_control(key)):
-            self._controls[key] = logged
-        return self._controls.get(key)
 
     def _logged_control(self, key: tuple[str, str]) -> Request | None:
         for number, log in enumerate(self._folder.logs()):

@@ -51,15 +51,21 @@ def test_a_blocked_prompt_is_a_refusal_that_keeps_its_usage():
     assert (reply.detail, reply.usage.input_tokens) == ("prompt blocked: PROHIBITED_CONTENT", 100)
 
 
-@pytest.mark.parametrize("finish", ["OTHER", "MALFORMED_RESPONSE", "LANGUAGE", "IMAGE_OTHER"])
-def test_an_abnormal_end_is_tried_again_and_says_why(finish):
-    answer = generated([{"text": "Half a"}], finish)
+def test_a_malformed_reply_is_tried_again_and_says_why():
+    answer = generated([{"text": "Half a"}], "MALFORMED_RESPONSE")
     answer.body["candidates"][0]["finishMessage"] = "It broke off"
     with (
         GEMINI.playing(in_turn(answer)) as (player, _),
-        pytest.raises(TryAgain, match=f"{finish}: It broke off"),
+        pytest.raises(TryAgain, match="MALFORMED_RESPONSE: It broke off"),
     ):
         player(asking())
+
+
+@pytest.mark.parametrize("finish", ["OTHER", "LANGUAGE", "IMAGE_OTHER"])
+def test_a_reply_that_was_broken_off_is_empty_and_billed(finish):
+    with GEMINI.playing(in_turn(Say("Half a", finish=finish))) as (player, _):
+        reply = player(asking())
+    assert (reply.is_empty, reply.detail, reply.usage.output_tokens) == (True, finish, 30)
 
 
 def test_the_sdk_makes_no_further_paid_requests_of_its_own():
@@ -74,7 +80,14 @@ def test_a_model_that_refuses_a_seed_is_sent_none():
     with GEMINI_DRAW.playing() as (player, server):
         server.takes_seed = False
         assert player(GEMINI_DRAW.request).image and player(GEMINI_DRAW.request).image
-    assert [call.status for call in server.calls] == [400, 200, 200]
+    assert [call.status for call in server.calls] == [400, 400, 200, 200]
+
+
+def test_one_error_that_names_no_argument_does_not_drop_the_seed():
+    blip = error(400, "Request contains an invalid argument.")
+    with GEMINI.playing(in_turn(blip)) as (player, server):
+        assert not player(asking(seed=5)).warnings
+    assert [call.body["generationConfig"]["seed"] for call in server.calls] == [5, 5]
 
 
 @pytest.mark.slow

@@ -267,7 +267,7 @@ USAGE = {"usage": {"prompt_tokens": 100, "completion_tokens": 30}}
         (OPENAI, Answer(500, {"error": "Crashed", **USAGE})),
         (ANTHROPIC, Answer(200, {"usage": {"input_tokens": 100, "output_tokens": 30}})),
         (GEMINI, Say("Half", finish="MALFORMED_RESPONSE")),
-        (GEMINI_DRAW, Say(finish="IMAGE_OTHER")),
+        (GEMINI_DRAW, Say(finish="MALFORMED_RESPONSE")),
         (GEMINI_DRAW, Say(image=b"junk")),
         (OPENAI_DRAW, Say(image=b"junk")),
     ],

@@ -236,3 +236,25 @@ def test_the_stand_in_rejects_an_upload_with_no_type():
     with OpenAIServer() as server, pytest.raises(openai.BadRequestError, match="octet-stream"):
         client = openai.OpenAI(api_key="x", base_url=server.url)
         client.images.edit(model=OPENAI_DRAW.model, prompt="Bluer.", image=b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("message", "finish", "tokens", "cap", "empty"),
+    [
+        ({"content": "<|im_end|>"}, "stop", 1, 16384, True),
+        ({"content": "<think>\n\n</think>"}, "stop", 3, 16384, True),
+        ({"content": "<|channel>thought\n<channel|>"}, "stop", 4, 16384, True),
+        ({"content": None, "reasoning_content": "\n"}, "stop", 1, 16384, True),
+        ({"content": None}, "length", None, 16384, True),
+        ({"content": ""}, "length", 1, 16384, True),
+        ({"content": ""}, "length", 1, 1, False),
+        ({"content": ""}, "length", 16384, 16384, False),
+        ({"content": None, "reasoning_content": "Hm."}, "length", None, 16384, False),
+        ({"content": "<think>Hm.</think>"}, "stop", 4, 16384, False),
+    ],
+)
+def test_the_shapes_of_an_empty_reply(message, finish, tokens, cap, empty):
+    body = {"choices": [{"message": message, "finish_reason": finish}]}
+    body |= {"usage": {"completion_tokens": tokens}} if tokens else {}
+    with OPENAI.playing(in_turn(Answer(200, body)), f"max_tokens={cap}") as (player, _):
+        assert player(asking()).is_empty == empty

@@ -1,6 +1,7 @@
 """Empty replies: a server's outage is never scored, and a model's own silence is."""
 
 import json
+import re
 
 import pytest
 
@@ -8,6 +9,7 @@ import irg_bench
 from tests import toys
 from tests.servers.loopback import Answer, Say
 from tests.servers.openai import OpenAIServer, completion
+from tests.servers.providers import GEMINI_DRAW
 
 pytestmark = pytest.mark.slow
 
@@ -98,9 +100,45 @@ def test_a_cap_that_was_reached_with_no_tokens_is_an_empty_reply(tmp_path):
         assert outcomes(toys.play(tmp_path, chat(server))) == ["error"] * 4
 
 
-def test_a_server_that_answers_one_call_in_five_gives_no_zeros(tmp_path):
-    with OpenAIServer(lambda call: null_content(call) if call.number % 5 else "A cat.") as server:
+@pytest.mark.parametrize(("every", "first"), [(4, 0), (4, 1), (4, 2), (4, 3), (5, 0)])
+def test_a_server_that_answers_one_call_in_a_few_gives_no_zeros(tmp_path, every, first):
+    def script(call):
+        return "A cat." if call.number < 2 or call.number % every == first else null_content(call)
+
+    with OpenAIServer(script) as server:
         assert "invalid" not in outcomes(toys.play(tmp_path, chat(server), concurrency=1))
+
+
+def test_no_empty_reply_stands_once_a_control_was_empty(tmp_path):
+    # The second episode meets a short outage. After that, controls are answered at once.
+    def script(call):
+        control = re.search(r"([ \t]{24}|\(\d+\))$", call.text)
+        return "A cat." if call.number == 0 or (control and call.number > 4) else Say("")
+
+    with OpenAIServer(script) as server:
+        run = toys.play(tmp_path, chat(server), concurrency=1, max_turns=1)
+    assert (run.stopped, outcomes(run)) == (None, ["max_turns", "error", "error", "error"])
+
+
+@pytest.mark.parametrize(
+    ("finish", "calls"), [("NO_IMAGE", 3), ("IMAGE_RECITATION", 3), ("IMAGE_OTHER", 13)]
+)
+def test_the_only_edit_of_a_run_may_get_no_image_from_gemini(tmp_path, finish, calls):
+    with GEMINI_DRAW.serving(lambda call: Say(finish=finish) if call.images else None) as server:
+        run = toys.play(tmp_path, generator=GEMINI_DRAW.spec(server, "retry.wait=0"), limit=1)
+    assert (outcomes(run), len(server.paid)) == (["invalid"], 1 + calls)
+
+
+def test_a_model_that_white_space_silences_can_finish(tmp_path):
+    def script(call):
+        padded = call.body["prompt"] != call.body["prompt"].strip()
+        return Answer(200, {"data": []}) if padded or "Hard" in call.text else toys.picture(0)
+
+    words = iter(["Easy.", "Hard.", "Hard.", "Easy."])
+    with OpenAIServer(script) as server:
+        generator = f"openai:gpt-image-2.6-flare,base_url={server.url},retry.wait=0"
+        run = toys.play(tmp_path, lambda _: next(words), generator, max_turns=1, concurrency=1)
+    assert outcomes(run) == ["max_turns", "invalid", "invalid", "max_turns"]
 
 
 def test_a_short_outage_is_waited_out(tmp_path):

@@ -93,14 +93,16 @@ class Hosted:
     def _ask(self, request: Any) -> Reply:
         """Send the seed, unless this model has refused one. A rejected request costs nothing."""
         client = self._connected()
-        if self._takes_seed is not False:
+        blamed = 0.0
+        while blamed < 1 and self._takes_seed is not False:
             try:
                 # Providers take 31 bits, and some read -1 as "random".
                 reply = self.ask(client, request, request.seed % 2**31)
             except Exception as error:
                 found = rejection_in(error)
-                if self._takes_seed or not (found and faults.may_blame_seed(found)):
+                if self._takes_seed or not (found and (blame := faults.blame_on_seed(found))):
                     raise
+                blamed += blame
             else:
                 self._takes_seed = True
                 return reply

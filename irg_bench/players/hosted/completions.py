@@ -20,6 +20,7 @@ from irg_bench.players.hosted.payloads import (
     text_at,
 )
 from irg_bench.players.hosted.service import ServiceOptions
+from irg_bench.players.outages import without_false_cap
 
 _REQUEST_BYTES = 48_000_000
 _STOPS: dict[str, Stop] = {
@@ -73,7 +74,7 @@ def complete(
         # The model has less room than our cap, so its own limit is the tighter one. Taking this
         # for a full context would end an episode that can go on. A rejection costs nothing.
         answer = send({name: value for name, value in body.items() if name != cap_field})
-    return _read(answer, dialogue.warnings)
+    return without_false_cap(_read(answer, dialogue.warnings), options.max_tokens)
 
 
 def _blames_cap(rejection: Rejection, cap: object) -> bool:
@@ -112,12 +113,9 @@ def _read(answer: Any, warnings: tuple[str, ...]) -> Reply:
         text = "".join(text_at(part, "text") for part in parts)
         reasoning += "".join(text_at(part, "thinking", 0, "text") for part in parts)
     refusal = text_at(message, "refusal")
-    stop = "refusal" if refusal else _STOPS.get(finish, "end")
-    if stop == "length" and not text and dig(answer, "usage", "completion_tokens") == 0:
-        stop = "end"  # no cap was reached, so this is an empty reply
     return Reply(
         text or refusal,
-        stop=stop,
+        stop="refusal" if refusal else _STOPS.get(finish, "end"),
         detail="refusal" if refusal else finish,
         reasoning=reasoning,
         usage=completion_usage(answer),

@@ -254,10 +254,12 @@ def interpret(rejection: Rejection, said: str, key_advice: str) -> Reply | CallF
     return case.outcome(message)
 
 
-def may_blame_seed(rejection: Rejection) -> bool:
-    """Gemini does not always say which argument is invalid."""
-    words = re.search(r"\bseed\b|contains an invalid argument", rejection.text, re.IGNORECASE)
-    return rejection.status in _INVALID and bool(words)
+def blame_on_seed(rejection: Rejection) -> float:
+    """1 if it names the seed. Gemini may not say which argument is invalid, which counts half."""
+    if rejection.status not in _INVALID:
+        return 0
+    text = rejection.text.lower()
+    return 1 if re.search(r"\bseed\b", text) else 0.5 * ("contains an invalid argument" in text)
 
 
 def causes(error: BaseException | None) -> Iterator[BaseException]:

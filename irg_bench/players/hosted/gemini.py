@@ -33,14 +33,16 @@ _REQUEST_BYTES = 19_000_000
 _RATIOS = ("1:1", "2:3", "3:2", "3:4", "4:3", "4:5", "5:4", "9:16", "16:9", "21:9")
 _REFUSALS = {"SAFETY", "RECITATION", "PROHIBITED_CONTENT", "BLOCKLIST", "SPII", "ESCALATION"}
 _REFUSALS |= {"MODEL_ARMOR", "IMAGE_SAFETY", "IMAGE_PROHIBITED_CONTENT"}
-#: Any other finish reason, such as OTHER or MALFORMED_RESPONSE, is a transient error.
+#: With no image, the game asks again. Recitation is reported even for a plain rectangle.
+_DECLINED = {"NO_IMAGE", "IMAGE_RECITATION"}
+#: The fault may be the server's or this prompt's, so these count as empty replies.
+_BROKEN_OFF = {"OTHER", "IMAGE_OTHER", "LANGUAGE"}
+#: Any other finish reason, such as MALFORMED_RESPONSE, is a transient error.
 _STOPS: dict[str, Stop] = {
     "STOP": "end",
     "MAX_TOKENS": "length",
     "CONTINUATION": "length",
-    # With no image, the game asks again. Recitation is reported even for a plain rectangle.
-    "NO_IMAGE": "end",
-    "IMAGE_RECITATION": "end",
+    **dict.fromkeys(_DECLINED | _BROKEN_OFF, "end"),
     **dict.fromkeys(_REFUSALS, "refusal"),
 }
 _BETA_ONLY = re.compile(r"-(latest|preview|exp)\b")
@@ -167,6 +169,8 @@ def _generate(client: Any, model: str, contents: list[Any], config: dict[str, An
 
 
 def _parts(answer: object) -> list[dict[str, Any]]:
+    if text_at(answer, "candidates", 0, "finishReason") in _BROKEN_OFF:
+        return []
     return dig(answer, "candidates", 0, "content", "parts") or []
 
 
@@ -187,6 +191,7 @@ def _read(answer: Any) -> Reply:
         reasoning="".join(text_at(part, "text") for part in parts if part.get("thought")),
         usage=_usage(answer),
         model=text_at(answer, "modelVersion"),
+        declined=finish in _DECLINED,
     )
 
 
