@@ -8,6 +8,7 @@ import logging
 import numbers
 import os
 import re
+import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, as_completed, wait
 from dataclasses import replace
@@ -206,20 +207,28 @@ def _finished(jobs: Iterator[_Job], at_once: int) -> Iterator[dict[Pair, Verdict
         yield job()
     if (second := next(jobs, None)) is None:
         return
-    # NumPy's own threads would only compete with ours.
-    limits = threadpool_limits(1, "blas")
-    pool = ThreadPoolExecutor(at_once)
     pending: set[Future[dict[Pair, Verdict]]] = set()
-    try:
-        for job in itertools.chain([second], jobs):
-            pending.add(pool.submit(job))
-            if len(pending) > at_once:
-                done, pending = wait(pending, return_when=FIRST_COMPLETED)
-                yield from (future.result() for future in done)
-        yield from (future.result() for future in as_completed(pending))
-    finally:
-        pool.shutdown(cancel_futures=True)
-        limits.restore_original_limits()
+    with _one_thread_a_library():
+        pool = ThreadPoolExecutor(at_once)
+        try:
+            for job in itertools.chain([second], jobs):
+                pending.add(pool.submit(job))
+                if len(pending) > at_once:
+                    done, pending = wait(pending, return_when=FIRST_COMPLETED)
+                    yield from (future.result() for future in done)
+            yield from (future.result() for future in as_completed(pending))
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+@contextlib.contextmanager
+def _one_thread_a_library() -> Iterator[None]:
+    """NumPy's and torch's own threads would only compete with ours."""
+    with threadpool_limits(1, "blas"), contextlib.ExitStack() as restore:
+        if torch := sys.modules.get("torch"):
+            restore.callback(torch.set_num_threads, torch.get_num_threads())
+            torch.set_num_threads(1)
+        yield
 
 
 def ask_judge(judge: Judge, target: Image, renderings: Sequence[Image]) -> list[Verdict]:

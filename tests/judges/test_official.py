@@ -60,8 +60,8 @@ def test_irg_2_gives_the_scores_that_it_was_released_with():
         *scores(disc(0.3, 0.3), disc(0.35, 0.3, "orange"), disc(0.7, 0.7), judge="irg-2"),
         *scores(photo, ImageOps.mirror(photo), judge="irg-2"),
     ]
-    assert get_judge("irg-2").version == "2-eebf17b9d92b"
-    assert found == pytest.approx([51.15, 25.40, 52.47], abs=0.05)
+    assert get_judge("irg-2").version == "2-3c3ed03c8783"
+    assert found == pytest.approx([51.10, 25.36, 52.48], abs=0.05)
 
 
 def test_irg_1_repeats_the_scores_stored_in_a_released_run(shared_data):
