@@ -1,6 +1,13 @@
 """Checking a stored entry for copies of the targets, and reproducing its baselines."""
 
+import functools
+from collections.abc import Callable, Sequence
+
+from PIL.Image import Image
+
 from irg_bench.archive import Refused, open_archive
+from irg_bench.games.episode import Episode
+from irg_bench.games.game import Pair
 from irg_bench.images import ImageError
 from irg_bench.io.progress import Progress
 from leaderboard.board import Board
@@ -34,20 +41,22 @@ def _copies(contents: Contents, progress: Progress) -> list[Copy]:
     with contents.pictures() as load, progress:
         for done, episode in enumerate(episodes):
             progress.update(done, len(episodes), f"Checked {done} episodes for copies")
-            originals: dict[str, Original] = {}
-            copy = None
-            for target, rendering in dict.fromkeys(game.pairs(episode)):
-                if target not in originals:
-                    originals[target] = Original(load(target))
-                if evidence := originals[target].evidence_in(load(rendering)):
-                    turn = [turn.image for turn in episode.turns].index(rendering) + 1
-                    copy = Copy(episode=episode.id, turn=turn, evidence=evidence)
-                    if evidence != "coarse texture":
-                        break
-            if copy:
+            if copy := _copy_in(episode, game.pairs(episode), load):
                 copies.append(copy)
     strong = [copy for copy in copies if copy.evidence != "coarse texture"]
     return copies if len(copies) >= COARSE_TARGETS else strong
+
+
+def _copy_in(episode: Episode, pairs: Sequence[Pair], load: Callable[[str], Image]) -> Copy | None:
+    """Return its first clear copy, or else its last coarse likeness."""
+    original, copy = functools.cache(lambda target: Original(load(target))), None
+    for target, rendering in dict.fromkeys(pairs):
+        if evidence := original(target).evidence_in(load(rendering)):
+            turn = [turn.image for turn in episode.turns].index(rendering) + 1
+            copy = Copy(episode=episode.id, turn=turn, evidence=evidence)
+            if evidence != "coarse texture":
+                break
+    return copy
 
 
 def _baselines(contents: Contents) -> list[str]:

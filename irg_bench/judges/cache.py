@@ -208,7 +208,7 @@ def _finished(jobs: Iterator[_Job], at_once: int) -> Iterator[dict[Pair, Verdict
     if (second := next(jobs, None)) is None:
         return
     pending: set[Future[dict[Pair, Verdict]]] = set()
-    with _one_thread_a_library():
+    with _single_threaded_libraries():
         pool = ThreadPoolExecutor(at_once)
         try:
             for job in itertools.chain([second], jobs):
@@ -222,7 +222,7 @@ def _finished(jobs: Iterator[_Job], at_once: int) -> Iterator[dict[Pair, Verdict
 
 
 @contextlib.contextmanager
-def _one_thread_a_library() -> Iterator[None]:
+def _single_threaded_libraries() -> Iterator[None]:
     """NumPy's and torch's own threads would only compete with ours."""
     with threadpool_limits(1, "blas"), contextlib.ExitStack() as restore:
         if torch := sys.modules.get("torch"):

@@ -103,6 +103,7 @@ class OutageCheck:
             for nth in range(1 if self._passed or self._flaky else 2):
                 numbered = self._numbered
                 if (reply := send(_uncached(control, numbered), unused=_CONTROL)).is_empty:
+                    # The added spaces may be the cause, unless the player has answered them before.
                     if nth or numbered or (self._passed and not self._numbered):
                         self._flaky = True
                     else:

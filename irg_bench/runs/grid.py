@@ -105,6 +105,7 @@ def _check(
     to_play: dict[tuple[str, str], Cell] = {}
     any_paid = False
     played = {cell.name: played_identities(out / cell.name) for cell in grid.cells}
+    stored = {f.parent: RunFolder.open(f.parent).manifest for f in out.glob(f"*/{MANIFEST}")}
     # Runs that have been played go first, so that the others follow their choice of provider.
     for cell in sorted(grid.cells, key=lambda cell: not played[cell.name]):
         plan = grid.plan(cell)
@@ -113,7 +114,8 @@ def _check(
         with placed(pinned(new, played[cell.name]), limits, progress) as players:
             identities |= {(r, cell.players[r]): p.identify() for r, p in players.items()}
         manifest = plan.manifest({r: identities[r, spec] for r, spec in cell.players.items()})
-        if earlier := _under_another_label(grid, out, cell, manifest):
+        is_new = not (out / cell.name).exists()
+        if is_new and (earlier := _under_another_label(grid, stored, cell, manifest)):
             # Not renamed for the user: a server may hold new weights under the old name.
             raise InputError(
                 f"{earlier} has the same players and settings as the new run {cell.name}. If only "
@@ -132,17 +134,16 @@ def _check(
     return identities
 
 
-def _under_another_label(grid: Grid, out: Path, cell: Cell, manifest: Manifest) -> Path | None:
-    """A folder outside the grid in which this run has been played, so that none is paid twice."""
-    if (out / cell.name).exists():
-        return None
+def _under_another_label(
+    grid: Grid, stored: Mapping[Path, Manifest], cell: Cell, manifest: Manifest
+) -> Path | None:
+    """Return a folder outside the grid that holds this same run, if there is one."""
     names = {other.name.lower() for other in grid.cells if other is not cell}
-    for file in sorted(out.glob(f"*/{MANIFEST}")):
-        if file.parent.name.lower() not in names:
-            old = RunFolder.open(file.parent).manifest
-            same_rules = old.prompts_hash == manifest.prompts_hash
-            if same_rules and not old.changes_to(manifest, old.players):
-                return file.parent
+    for path, old in sorted(stored.items()):
+        if path.name.lower() in names or old.prompts_hash != manifest.prompts_hash:
+            continue
+        if not old.changes_to(manifest, old.players):
+            return path
     return None
 
 

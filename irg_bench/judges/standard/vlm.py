@@ -19,7 +19,7 @@ from irg_bench.io.files import digest
 from irg_bench.judges.cache import VerdictLog
 from irg_bench.judges.judge import Verdict
 from irg_bench.judges.standard.vlm_questions import COMPARE, SCORE, Answer, Question, Task
-from irg_bench.messages import ChatRequest, Message, Reply
+from irg_bench.messages import ChatRequest, Message
 from irg_bench.players.backend import CallFailed, StopRun, TryAgain
 from irg_bench.players.limits import Attempt, Gate, require_price
 from irg_bench.players.player import Player, make_player
@@ -127,7 +127,8 @@ class VlmJudge:
             record = task.record(question, answer) | costs
             calls.append([record])
             # An empty reply may be an outage, which must not use up a pair's attempts.
-            if answer.value is None and not (attempt.error or (attempt.reply or Reply()).is_empty):
+            answered = attempt.reply and not attempt.reply.is_empty and not attempt.error
+            if answered and answer.value is None:
                 unusable.append([record])
 
         found = task.valid_answers(calls.read())

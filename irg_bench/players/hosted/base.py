@@ -93,16 +93,21 @@ class Hosted:
     def _ask(self, request: Any) -> Reply:
         """Send the seed, unless this model has refused one. A rejected request costs nothing."""
         client = self._connected()
-        blamed = 0.0
-        while blamed < 1 and self._takes_seed is not False:
+        # An error that names no argument must come twice before the seed is dropped.
+        for _ in range(2):
+            if self._takes_seed is False:
+                break
             try:
                 # Providers take 31 bits, and some read -1 as "random".
                 reply = self.ask(client, request, request.seed % 2**31)
             except Exception as error:
                 found = rejection_in(error)
-                if self._takes_seed or not (found and (blame := faults.blame_on_seed(found))):
+                if self._takes_seed or not found:
                     raise
-                blamed += blame
+                if faults.names_seed(found):
+                    break
+                if not faults.names_no_argument(found):
+                    raise
             else:
                 self._takes_seed = True
                 return reply

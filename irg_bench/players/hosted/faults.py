@@ -254,12 +254,13 @@ def interpret(rejection: Rejection, said: str, key_advice: str) -> Reply | CallF
     return case.outcome(message)
 
 
-def blame_on_seed(rejection: Rejection) -> float:
-    """1 if it names the seed. Gemini may not say which argument is invalid, which counts half."""
-    if rejection.status not in _INVALID:
-        return 0
-    text = rejection.text.lower()
-    return 1 if re.search(r"\bseed\b", text) else 0.5 * ("contains an invalid argument" in text)
+def names_seed(rejection: Rejection) -> bool:
+    return rejection.status in _INVALID and bool(re.search(r"\bseed\b", rejection.text, re.I))
+
+
+def names_no_argument(rejection: Rejection) -> bool:
+    """Gemini does not always say which argument is invalid, so it may be the seed."""
+    return rejection.status in _INVALID and "contains an invalid argument" in rejection.text.lower()
 
 
 def causes(error: BaseException | None) -> Iterator[BaseException]:
